@@ -5,7 +5,7 @@ import shlex
 
 import click
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+from .options import json_flag
 
 
 @click.group()
@@ -14,7 +14,7 @@ def sandbox() -> None:
 
 
 @sandbox.command()
-@_json_option
+@json_flag
 def up(as_json: bool) -> None:
     """Start the server, and print the variables to export.
 
@@ -34,7 +34,7 @@ def up(as_json: bool) -> None:
 
 
 @sandbox.command()
-@_json_option
+@json_flag
 def down(as_json: bool) -> None:
     """Stop the server, and delete its data."""
     from fixture.sandbox import standing

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from fixture.cli.sandbox import sandbox
 from sqlalchemy import URL, NullPool, create_engine
 from sqlalchemy.exc import OperationalError
 
+from fixture.cli.sandbox import sandbox
 from fixture.errors import Ac15Error
 from fixture.sandbox.install import once
 from fixture.sandbox.mysql import mysql_server

@@ -1,0 +1,65 @@
+"""ac15 demo."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from . import show
+from .options import json_flag
+from .terminal import line
+
+
+@click.command()
+@json_flag
+def demo(as_json: bool) -> int:
+    """Run the whole AC-15 migration on a private server, with generated data."""
+    from fixture import Migration, Scope, Settings
+    from fixture.sandbox.mysql import mysql_server
+    from fixture.sandbox.sample import damage_one_cent, fill_legacy
+
+    steps = []
+
+    def say(text: str) -> None:
+        if not as_json:
+            line(text, "cyan")
+
+    def step(command: str, report: Any, shown: Callable[[Any], None], passes: bool = True) -> None:
+        steps.append(
+            {"command": command, "as_expected": report.passed == passes, **report.as_dict()}
+        )
+        if not as_json:
+            line()
+            say(f"$ ac15 {command}")
+            shown(report)
+
+    say("Starting a private server, and filling it with a generated legacy database.")
+    with mysql_server() as server:
+        fill_legacy(server.endpoint)
+        migration = Migration(settings=Settings(server.endpoint, server.endpoint))
+        step("ddl", migration.ddl(), show.ddl)
+        for suffix, scope in (("", Scope(1)), ("2", Scope(2))):
+            step(f"map{suffix}", migration.map(scope), show.mapped)
+            step(f"verify{suffix}", migration.verify(scope), show.verified)
+            step(f"idem{suffix}", migration.idem(scope), show.idem)
+        say("")
+        say(f"Now one cent goes wrong: {damage_one_cent(server.endpoint)}")
+        step("verify", migration.verify(), show.verified, passes=False)
+        step("map --overwrite", migration.map(overwrite=True), show.mapped)
+        step("verify", migration.verify(), show.verified)
+        step("clean", migration.clean(Scope(1)), show.cleaned)
+        step("clean2", migration.clean(Scope(2)), show.cleaned)
+    passed = all(each["as_expected"] for each in steps)
+    if as_json:
+        click.echo(json.dumps({"passed": passed, "steps": steps}, indent=2))
+    say("")
+    say(
+        "The server is stopped. "
+        + (
+            "To try the commands yourself: ac15 sandbox up"
+            if passed
+            else "A step did not end as it should."
+        )
+    )
+    return 0 if passed else 1

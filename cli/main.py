@@ -1,0 +1,59 @@
+"""The `ac15` command, and the one place that turns an exception into a message and a status."""
+
+import json
+import sys
+import traceback
+
+import click
+
+from fixture.errors import Ac15Error
+
+from . import migrate
+from .demo import demo
+from .sandbox import sandbox
+from .terminal import printable
+
+COULD_NOT_RUN = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="ac15")
+def ac15() -> None:
+    """Move money between MySQL schemas, and prove the result right to the cent.
+
+    \b
+    Try it:           ac15 demo
+    Your own schemas: ac15 init, check, plan, map, verify
+    map2, verify2, idem2, clean2 and count2 mean --batch 2.
+
+    \b
+    Target server  AC15_DB_HOST, AC15_DB_PORT, AC15_DB_USER, AC15_DB_PASS, AC15_DB_SSL_CA
+    Legacy server  AC15_LEGACY_HOST, _PORT, _USER, _PASS, _SSL_CA (default: the same)
+    Databases      AC15_TARGET_DB, AC15_LEGACY_DB (default: from the mapping file)
+    Exit status    0 passed; 1 the data failed; 2 could not run or could not check
+    """
+
+
+for command in (*migrate.COMMANDS, demo, sandbox):
+    ac15.add_command(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return int(ac15.main(arguments, "ac15", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        message = error.format_message()
+    except (Ac15Error, click.Abort) as error:
+        message = str(error) or (
+            "Interrupted. Only whole chunks were written: run the same command to finish, "
+            "or `clean` to undo."
+        )
+        click.echo("\n".join(map(printable, message.splitlines())), err=True)
+    except Exception as error:  # a bug must not look like status 1, failed data
+        traceback.print_exc()
+        message = repr(error)
+    if "--json" in arguments:
+        click.echo(json.dumps({"passed": False, "error": message}))
+    return COULD_NOT_RUN

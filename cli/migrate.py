@@ -1,0 +1,89 @@
+"""The commands that move, check and undo rows."""
+
+from typing import Any
+
+import click
+
+from . import show
+from .options import expect_flag, json_flag, mapping_flag, opened, scope_flags, speed_flags
+from .terminal import emit
+
+
+@click.command()
+@click.argument("script", envvar="AC15_CORE_DDL", required=False)
+@mapping_flag
+@json_flag
+def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
+    """Create the target database and its tables.
+
+    Runs only the CREATE TABLE statements of SCRIPT (or AC15_CORE_DDL; by default target.sql
+    beside the mapping file), and leaves existing tables as they are.
+    """
+    from fixture import Migration
+
+    return emit(Migration(mapping).ddl(script), as_json, show.ddl)
+
+
+@click.command("map")
+@scope_flags
+@expect_flag
+@click.option("--overwrite", is_flag=True, help="Replace rows that someone else wrote or changed.")
+@click.option("--prune", is_flag=True, help="With --all: remove our rows whose legacy row is gone.")
+@speed_flags
+def map_(as_json: bool, expect: dict[str, int], overwrite: bool, prune: bool, **flags: Any) -> int:
+    """Write legacy's rows to the target. A rerun writes only what changed."""
+    with opened(flags) as (migration, scope):
+        report = migration.map(scope, overwrite=overwrite, prune=prune, expect=expect)
+    return emit(report, as_json, show.mapped)
+
+
+@click.command()
+@scope_flags
+@speed_flags
+def verify(as_json: bool, **flags: Any) -> int:
+    """Compare every value with what the server computes from legacy."""
+    with opened(flags) as (migration, scope):
+        report = migration.verify(scope)
+    return emit(report, as_json, show.verified)
+
+
+@click.command()
+@scope_flags
+@speed_flags
+def idem(as_json: bool, **flags: Any) -> int:
+    """Map again, and prove that it changes nothing."""
+    with opened(flags) as (migration, scope):
+        report = migration.idem(scope)
+    return emit(report, as_json, show.idem)
+
+
+@click.command()
+@scope_flags
+@click.option("--force", is_flag=True, help="Also undo rows that someone has changed since.")
+def clean(as_json: bool, force: bool, **flags: Any) -> int:
+    """Undo what map wrote, but for what another mapped scope needs."""
+    with opened(flags) as (migration, scope):
+        report = migration.clean(scope, force=force)
+    return emit(report, as_json, show.cleaned)
+
+
+@click.command()
+@scope_flags
+def count(as_json: bool, **flags: Any) -> int:
+    """Count the scope's rows on both sides."""
+    with opened(flags) as (migration, scope):
+        report = migration.count(scope)
+    return emit(report, as_json, show.counted)
+
+
+def _for_batch_2(command: click.Command) -> click.Command:
+    def run(**flags: Any) -> Any:
+        return command.callback and command.callback(batch=2, **flags)
+
+    flags = [flag for flag in command.params if flag.name != "batch"]
+    summary = f"{command.name} --batch 2."
+    return click.Command(f"{command.name}2", callback=run, params=flags, help=summary, hidden=True)
+
+
+_SCOPED = (map_, verify, idem, clean, count)
+COMMANDS = (ddl, *_SCOPED, *map(_for_batch_2, _SCOPED))

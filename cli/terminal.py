@@ -1,0 +1,112 @@
+"""Printing. Whatever came from a database or a file stays text: no markup, no control codes."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from fixture.report.findings import Finding
+    from fixture.report.reports import Report
+
+R = TypeVar("R", bound="Report")
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def quoted(value: str | None) -> str:
+    """Tells NULL from 'NULL', and shows '' and trailing spaces."""
+    return "NULL" if value is None else repr(value)
+
+
+def line(text: str = "", color: str | None = None) -> None:
+    click.secho(printable(text), fg=color)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """The first `left` columns are text, and the rest figures. Nothing is ever cut short."""
+    from rich.cells import cell_len
+
+    cells = [[*headings], *([printable(_cell(each)) for each in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells if len(cells) > 1 else ()):
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = (
+            c + gap if at < left else gap + c
+            for at, (c, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        click.secho("  ".join(padded).rstrip(), bold=number == 0)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"
+
+
+def findings(found: Iterable["Finding"], label: str, color: str) -> None:
+    for finding in found:
+        subject = ".".join(filter(None, (finding.table, finding.column)))
+        counted = f" ({rows(finding.rows)})" if finding.rows else ""
+        line(f"{label}{subject}{counted}: {finding.message}", color)
+        for example in finding.examples:
+            key = ", ".join(f"{column}={quoted(value)}" for column, value in example.key.items())
+            values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())
+            line(f"    {key}: {values}" if values else f"    {key}")
+
+
+def emit(report: R, as_json: bool, show: Callable[[R], None]) -> int:
+    """Prints a report, and returns its exit status."""
+    if as_json:
+        click.echo(json.dumps(report.as_dict(), indent=2))
+    else:
+        show(report)
+    return 0 if report.passed else 1
+
+
+def verdict(report: "Report", passed: str, failed: str) -> None:
+    findings(report.warnings, "warning: ", "yellow")
+    findings(report.findings, "", "red")
+    if report.passed:
+        line(f"PASS  {passed}", "green")
+    else:
+        line(f"FAIL  {failed}", "red")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    # No refresh thread: worker processes are forked.
+    bar = progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        "{task.completed:,}/{task.total:,} rows",
+        "{task.fields[rate]:,.0f}/s",
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+    phases: dict[str, Any] = {}
+
+    def update(phase: str, done: int, total: int) -> None:
+        if phase not in phases:
+            phases[phase] = bar.add_task(phase, total=total, rate=0)
+        rate = done / max(bar.tasks[-1].elapsed or 0, 0.001)
+        bar.update(phases[phase], completed=done, rate=rate, refresh=True)
+
+    with bar:
+        yield update

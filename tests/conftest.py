@@ -1,0 +1,77 @@
+"""Real servers, started once for each test process. AC15_TEST_SERVER picks the MySQL version."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from sites import Site
+
+from fixture.sandbox.mysql import mysql_server
+from fixture.sandbox.postgres import postgres_server
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server():
+    with mysql_server(os.environ.get("AC15_TEST_SERVER")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def second_server():
+    with mysql_server(os.environ.get("AC15_TEST_LEGACY_SERVER")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as running:
+        yield running
+
+
+@pytest.fixture
+def make_site(monkeypatch, capsys, tmp_path):
+    """`make_site(target_server, legacy_server)` gives two empty databases, and sets AC15_*."""
+    made = []
+
+    def make(target, legacy=None):
+        made.append(Site(target, legacy or target, monkeypatch, capsys, tmp_path))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def blank(make_site, server):
+    return make_site(server)
+
+
+@pytest.fixture
+def site(blank):
+    """The generated AC-15 legacy database, and the empty AC-15 target tables."""
+    return blank.with_sample()
+
+
+@pytest.fixture(params=["one server", "two servers"])
+def any_blank(request, make_site, server):
+    apart = request.param == "two servers"
+    return make_site(server, request.getfixturevalue("second_server") if apart else server)
+
+
+@pytest.fixture
+def any_site(any_blank):
+    return any_blank.with_sample()
+
+
+@pytest.fixture
+def public_data():
+    if "AC15_TEST_DATA" not in os.environ:
+        pytest.skip("AC15_TEST_DATA does not name the folder of public databases")
+    return Path(os.environ["AC15_TEST_DATA"]).resolve()

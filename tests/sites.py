@@ -1,0 +1,122 @@
+"""A legacy and a target database, and the command line pointed at them."""
+
+import json
+import os
+from dataclasses import dataclass
+
+import pymysql
+from pymysql.constants import CLIENT
+
+from fixture.cli.main import main
+from fixture.sandbox.sample import fill_legacy
+
+LEGACY, TARGET = "finance_bk", "yuansiwei_2026"
+HEADER = f'format = 1\n[databases]\nlegacy = "{LEGACY}"\ntarget = "{TARGET}"\n'
+
+
+class Database:
+    """Calling it runs SQL (several statements too), and returns the last rows, as text."""
+
+    def __init__(self, endpoint, name=None):
+        self.name = name
+        self.connection = pymysql.connect(
+            host=endpoint.host,
+            port=endpoint.port,
+            user=endpoint.user,
+            password=endpoint.password,
+            charset="utf8mb4",
+            conv=pymysql.converters.encoders,
+            autocommit=True,
+            ssl_disabled=True,
+            client_flag=CLIENT.MULTI_STATEMENTS,
+            sql_mode="STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES",
+            init_command="SET time_zone = '+00:00', sql_select_limit = 1000000000",
+        )
+        if name:
+            self(f"SET foreign_key_checks = 0; DROP DATABASE IF EXISTS `{name}`")
+            self(f"SET foreign_key_checks = 1; CREATE DATABASE `{name}` CHARSET utf8mb4")
+            self(f"USE `{name}`")
+
+    def __call__(self, sql, *parameters):
+        with self.connection.cursor() as cursor:
+            cursor.execute(sql, parameters or None)
+            rows = cursor.fetchall()
+            while cursor.nextset():
+                rows = cursor.fetchall()
+        return list(rows)
+
+    def value(self, sql, *parameters):
+        ((value,),) = self(sql, *parameters)
+        return value
+
+    def contents(self):
+        """Every row of every table that has any."""
+        tables = [name for name, kind in self("SHOW FULL TABLES") if kind == "BASE TABLE"]
+        rows = {name: self(f"SELECT * FROM `{name.replace('`', '``')}`") for name in tables}
+        return {name: sorted(found, key=repr) for name, found in rows.items() if found}
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def findings(self):
+        """With --json: (table, column, kind, rows) of each."""
+        return [(f["table"], f["column"], f["kind"], f["rows"]) for f in self.json["findings"]]
+
+
+class Site:
+    def __init__(self, server, legacy_server, monkeypatch, capsys, folder):
+        self.server, self.legacy_server = server, legacy_server
+        self.folder, self._monkeypatch, self._capsys = folder, monkeypatch, capsys
+        self.legacy = Database(legacy_server.endpoint, LEGACY)
+        self.target = Database(server.endpoint, TARGET)
+        monkeypatch.chdir(folder)
+        for name in list(os.environ):
+            if name.startswith("AC15_") and not name.startswith(("AC15_TEST", "AC15_MYSQLD")):
+                monkeypatch.delenv(name)
+        self.setenv(**server.env())
+        if legacy_server is not server:
+            self.setenv(
+                **{k.replace("_DB_", "_LEGACY_"): v for k, v in legacy_server.env().items()}
+            )
+
+    def setenv(self, **variables):
+        for name, value in variables.items():
+            self._monkeypatch.setenv(name, str(value))
+
+    def with_sample(self, ledger_rows=300):
+        self.legacy(f"DROP DATABASE {LEGACY}")
+        fill_legacy(self.legacy_server.endpoint, LEGACY, ledger_rows)
+        self.legacy(f"USE {LEGACY}")
+        self.passes("ddl")
+        return self
+
+    def use_mapping(self, text):
+        """`format` and `[databases]` are added unless the text has them."""
+        path = self.folder / "mapping.toml"
+        path.write_text(text if "[databases]" in text else HEADER + text, encoding="utf-8")
+        self.setenv(AC15_MAPPING=path)
+        return path
+
+    def run(self, *arguments):
+        self._capsys.readouterr()
+        code = main([str(each) for each in arguments])
+        return Outcome(code, *self._capsys.readouterr())
+
+    def passes(self, *arguments):
+        outcome = self.run(*arguments)
+        assert outcome.code == 0, outcome.out + outcome.err
+        return outcome
+
+    def close(self):
+        for database in (self.legacy, self.target):
+            if database.connection.open:
+                database.connection.close()
