@@ -76,6 +76,29 @@ def count(as_json: bool, **flags: Any) -> int:
     return emit(report, as_json, show.counted)
 
 
+@click.command()
+@scope_flags
+@expect_flag
+@click.option("--cover", is_flag=True, help="Pick a few owners that together reach every case.")
+def plan(as_json: bool, expect: dict[str, int], cover: bool, **flags: Any) -> int:
+    """Count the rows and the odd cases that map would meet. Writes nothing."""
+    with opened(flags) as (migration, scope):
+        report = migration.plan(scope, expect=expect, cover=cover)
+    return emit(report, as_json, show.planned)
+
+
+@click.command()
+@scope_flags
+def mutate(as_json: bool, **flags: Any) -> int:
+    """Break the mapper in one way at a time, and prove that verify notices.
+
+    It works in the database <target>_ac15_scratch, and never writes the target.
+    """
+    with opened(flags) as (migration, scope):
+        report = migration.mutate(scope)
+    return emit(report, as_json, show.mutated)
+
+
 def _for_batch_2(command: click.Command) -> click.Command:
     def run(**flags: Any) -> Any:
         return command.callback and command.callback(batch=2, **flags)
@@ -86,4 +109,4 @@ def _for_batch_2(command: click.Command) -> click.Command:
 
 
 _SCOPED = (map_, verify, idem, clean, count)
-COMMANDS = (ddl, *_SCOPED, *map(_for_batch_2, _SCOPED))
+COMMANDS = (ddl, plan, mutate, *_SCOPED, *map(_for_batch_2, _SCOPED))

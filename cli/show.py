@@ -1,5 +1,7 @@
 """Each report as a person reads it."""
 
+import shlex
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -98,3 +100,60 @@ def counted(report: "reports.CountReport") -> None:
         ("table", "legacy", "target", "whole target table", "of which ours"),
         ((t.table, t.legacy, t.target, t.target_total, t.ours) for t in report.tables),
     )
+
+
+def planned(report: "reports.PlanReport") -> None:
+    table(
+        ("table", "largest owners", "in scope", "in legacy"),
+        (
+            (
+                t.table,
+                ", ".join(f"{o.owner} ({o.rows:,})" for o in t.largest_owners[:3]),
+                t.rows,
+                t.legacy_rows,
+            )
+            for t in report.tables
+        ),
+        left=2,
+    )
+    cases = [(each.table, case) for each in report.tables for case in each.cases]
+    table(
+        ("column", "case", "severity", "in scope", "in legacy"),
+        (
+            (f"{t}.{c.column}", c.case, c.severity, c.rows, c.legacy_rows)
+            for t, c in cases
+            if c.legacy_rows
+        ),
+        left=3,
+    )
+    for heading, chosen in (
+        ("The sample misses", [(t, c) for t, c in cases if c.legacy_rows and not c.rows]),
+        ("The data never has", [(t, c) for t, c in cases if not c.legacy_rows]),
+    ):
+        grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for name, case in chosen:
+            grouped[name, case.case].append(case.column)
+        line(f"{heading}:" if chosen else f"{heading} no case." if "sample" in heading else "")
+        for name in dict.fromkeys(name for name, _ in grouped):
+            listed = (f"{case} ({', '.join(of)})" for (t, case), of in grouped.items() if t == name)
+            line(f"    {name}: {'; '.join(listed)}")
+    if report.cover_flags:
+        line(f"To use this sample, give map and verify: {shlex.join(report.cover_flags)}")
+    selected = rows(sum(each.rows for each in report.tables))
+    verdict(report, f"{report.scope}: {selected}, and no fatal case.", f"{report.scope}.")
+
+
+def mutated(report: "reports.MutateReport") -> None:
+    killed: dict[str, list[str]] = defaultdict(list)
+    others = []
+    for mutant in sorted(report.mutants, key=lambda each: each.table):
+        subject = ".".join(filter(None, (mutant.table, mutant.column)))
+        if mutant.outcome == "killed":
+            killed[subject].append(mutant.kind)
+        else:
+            others.append((subject, mutant.kind, f"{mutant.outcome}: {mutant.detail}"))
+    table(("column", "killed"), ((of, ", ".join(kinds)) for of, kinds in killed.items()), left=2)
+    table(("column", "mutant", "outcome"), others, left=3)
+    counts = Counter(mutant.outcome for mutant in report.mutants)
+    summary = ", ".join(f"{counts[each]} {each}" for each in ("killed", "survived", "not reached"))
+    verdict(report, f"{report.scope}: {summary}.", f"{report.scope}: {summary}.")

@@ -55,7 +55,7 @@ def findings(found: Iterable["Finding"], label: str, color: str) -> None:
     for finding in found:
         subject = ".".join(filter(None, (finding.table, finding.column)))
         counted = f" ({rows(finding.rows)})" if finding.rows else ""
-        line(f"{label}{subject}{counted}: {finding.message}", color)
+        line(f"{label}{subject}{counted}{': ' * bool(subject)}{finding.message}", color)
         for example in finding.examples:
             key = ", ".join(f"{column}={quoted(value)}" for column, value in example.key.items())
             values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())
@@ -92,7 +92,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
     bar = progress.Progress(
         "{task.description}",
         progress.BarColumn(),
-        "{task.completed:,}/{task.total:,} rows",
+        "{task.completed:,}/{task.total:,}",
         "{task.fields[rate]:,.0f}/s",
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
