@@ -71,6 +71,10 @@ class Outcome:
         """With --json: (table, column, kind, rows) of each."""
         return [(f["table"], f["column"], f["kind"], f["rows"]) for f in self.json["findings"]]
 
+    def tables(self, *fields):
+        """With --json: those fields of each table."""
+        return {t["table"]: tuple(t[field] for field in fields) for t in self.json["tables"]}
+
 
 class Site:
     def __init__(self, server, legacy_server, monkeypatch, capsys, folder):
@@ -114,6 +118,19 @@ class Site:
     def passes(self, *arguments):
         outcome = self.run(*arguments)
         assert outcome.code == 0, outcome.out + outcome.err
+        return outcome
+
+    def refuses(self, code, *arguments):
+        """Ends with that status and a short message, and leaves the target as it was."""
+        before = self.target.contents()
+        outcome = self.run(*arguments)
+        text = outcome.out + outcome.err
+        assert outcome.code == code, text
+        assert "Traceback" not in text, text
+        assert "--json" in arguments or 0 < len(text.splitlines()) <= 24, text
+        assert self.server.endpoint.password not in text
+        assert self.legacy_server.endpoint.password not in text
+        assert self.target.contents() == before
         return outcome
 
     def close(self):

@@ -1,0 +1,75 @@
+"""`ac15 demo`, run as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from fixture.sandbox.process import free_port
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """Starts the demo with its server's folder under tmp_path, and useless AC15_* variables."""
+    started = []
+
+    def start(*flags, **variables):
+        unused = {"AC15_DB_PORT": str(free_port()), "AC15_MAPPING": "absent.toml"}
+        started.append(
+            subprocess.Popen(
+                [sys.executable, "-m", "fixture.cli", "demo", *flags],
+                env=os.environ | unused | {"TMPDIR": str(tmp_path)} | variables,
+                cwd=tmp_path,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+                # A shell ignores SIGINT for its background jobs, and children inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
+
+
+def test_the_demo_passes_fails_on_a_cent_repairs_it_and_leaves_nothing(demo, tmp_path):
+    process = demo("--json")
+    out, err = process.communicate(timeout=300)
+    assert process.returncode == 0, out + err
+    steps = json.loads(out)["steps"]
+    assert [(step["command"], step["passed"]) for step in steps] == [
+        *((command, True) for command in ("ddl", "map", "verify", "idem")),
+        *((command, True) for command in ("map2", "verify2", "idem2")),
+        ("verify", False),
+        *((command, True) for command in ("map --overwrite", "verify", "clean", "clean2")),
+    ]
+    ((example,),) = [finding["examples"] for finding in steps[7]["findings"]]
+    assert example["values"] == {"expected": "204527.05", "actual": "204527.04"}
+    assert {table["still_needed"] + table["not_ours"] for table in steps[-1]["tables"]} == {0}
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_stops_the_demo_and_its_server(demo, tmp_path):
+    process = demo()
+    assert any(line == "$ ac15 map\n" for line in process.stdout)
+    (pid_file,) = tmp_path.glob("*/mysqld.pid")
+    server = int(pid_file.read_text())
+    process.send_signal(signal.SIGINT)
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.split()[0]) == (2, "Interrupted."), err
+    with pytest.raises(ProcessLookupError):
+        os.kill(server, 0)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_server_that_cannot_be_found_is_named(demo):
+    process = demo(AC15_MYSQLD="no/such/mysqld")
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.count("\n")) == (2, 1)
+    assert "AC15_MYSQLD is no/such/mysqld, which is not a program" in err
