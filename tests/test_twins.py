@@ -172,7 +172,7 @@ def python_half(legacy, table):
     """For each row, its value or the case that refuses it."""
     outcomes = {}
     for batch in read(legacy, table, "TRUE"):
-        for (key,), value in zip(batch.legacy_keys, batch.sources["v"][0], strict=True):
+        for key, value in zip(batch.legacy_key[0], batch.sources["v"][0], strict=True):
             try:
                 (outcomes[key],) = Mapper().values(table.columns["v"], [[value]], 1, None)
             except Unfit as unfit:
