@@ -262,6 +262,16 @@ def test_conversion_is_skipped_only_where_the_types_prove_it_idle():
     assert [convert.changes_nothing(each) for each in idle + needed] == [True] * 4 + [False] * 8
 
 
+def test_only_whole_seconds_take_the_short_way():
+    def short(source, target, **options):
+        column = bound(source, target, "datetime", **options)
+        return convert.only_gains_zeros(column.input, column.rule, column.target)
+
+    assert short("datetime", "datetime(3)") and short("timestamp", "datetime")
+    assert not short("datetime(1)", "datetime(3)") and not short("datetime", "timestamp")
+    assert not short("datetime", "datetime", to_offset="+01:00")
+
+
 def test_ulids_are_derived_from_the_legacy_id():
     at = datetime(2026, 1, 1, tzinfo=UTC)
     assert ids.mint_ulid("ac15-fixture:user", at, "53691") == "01KDVDNA008SF7TZETHE0JKCCY"
