@@ -1,10 +1,12 @@
 """The commands that move, check and undo rows."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from . import show
+from .inspect import check, explain
 from .options import expect_flag, json_flag, mapping_flag, opened, scope_flags, speed_flags
 from .terminal import emit
 
@@ -39,11 +41,17 @@ def map_(as_json: bool, expect: dict[str, int], overwrite: bool, prune: bool, **
 
 @click.command()
 @scope_flags
+@click.option("--html", metavar="FILE", help="Also write the report as a page to print and sign.")
 @speed_flags
-def verify(as_json: bool, **flags: Any) -> int:
+def verify(as_json: bool, html: str | None, **flags: Any) -> int:
     """Compare every value with what the server computes from legacy."""
-    with opened(flags) as (migration, scope):
+    from fixture.report.html import signoff_page
+
+    page = nullcontext(None) if html is None else signoff_page(html)
+    with page as write, opened(flags) as (migration, scope):
         report = migration.verify(scope)
+        if write:
+            write(report)
     return emit(report, as_json, show.verified)
 
 
@@ -109,4 +117,4 @@ def _for_batch_2(command: click.Command) -> click.Command:
 
 
 _SCOPED = (map_, verify, idem, clean, count)
-COMMANDS = (ddl, plan, mutate, *_SCOPED, *map(_for_batch_2, _SCOPED))
+COMMANDS = (check, explain, ddl, plan, mutate, *_SCOPED, *map(_for_batch_2, _SCOPED))
