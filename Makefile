@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint mutation bench
+.PHONY: demo test lint servers faults mutation wheel bench
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
@@ -14,6 +14,23 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+END_TO_END := tests/sink $(wildcard $(patsubst %,tests/test_%*.py,\
+	flow damage journal identities refusals twins traps hostile foreign_keys mutate backfill))
+
+servers: .venv/dev
+	for server in 8.0 9.6 mariadb; do \
+		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 $(END_TO_END) || exit; done
+
+faults: .venv/dev
+	$(BIN)/pytest -n 2 -m sweep tests/test_faults.py
+
+wheel: .venv/runtime
+	rm -rf build dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(PYTHON) -m venv dist/env
+	dist/env/bin/pip install --quiet -c constraints.txt dist/*.whl
+	cd dist && env/bin/ac15 demo > demo.txt && tail -n 1 demo.txt
 
 # Any mutant of the rules that the tests let through fails the run.
 mutation: .venv/dev

@@ -1,0 +1,70 @@
+"""The generated AC-15 tables that the benchmark moves."""
+
+from ledger_sql import LEDGER, LEGACY, TARGET
+
+from fixture import Migration, Settings
+from fixture.db.script import statements
+from fixture.db.session import Session
+from fixture.db.settings import Endpoint
+from fixture.mapping.file import BUILTIN, MappingFile
+from fixture.verify.twin_basics import ulid
+
+
+def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, ...]]:
+    """Returns the rows of all the statements."""
+    with Session("benchmark", endpoint, database, writer=True) as session:
+        rows = [row for each in sql for row in session.rows(each, tolerate=range(10_000))]
+        session.commit()
+    return rows
+
+
+def _numbers(rows: int) -> str:
+    digits = " UNION ALL ".join(f"SELECT {digit} d" for digit in range(10))
+    places = range(len(str(rows - 1)))
+    number = " + ".join(f"t{place}.d * {10**place}" for place in places)
+    tables = ", ".join(f"({digits}) t{place}" for place in places)
+    return f"(SELECT {number} + 1 AS n FROM {tables}) numbers WHERE n <= {rows} ORDER BY n"
+
+
+def create_legacy(endpoint: Endpoint, rows: int, users: int, remark_repeats: int = 1) -> None:
+    """Users are spread at random over the rows, as in a ledger that grew over time."""
+    schema = BUILTIN.with_name("legacy.sql").read_text(encoding="utf-8")
+    run(endpoint, None, f"DROP DATABASE IF EXISTS {LEGACY}", f"CREATE DATABASE {LEGACY}")
+    run(
+        endpoint,
+        LEGACY,
+        *(each.sql for each in statements(schema)),
+        f"""INSERT INTO {LEDGER} SELECT n, 1 + CRC32(n) % {users}, 60000 + n % 300, 1 + n % 9,
+            (CAST(CRC32(-n) % 4000000 AS SIGNED) - 800000) / 1000,
+            IF(n % 50 = 0, NULL, REPEAT(CONCAT('课时费 order ', CRC32(n + 1)), {remark_repeats})),
+            IF(n % 100 = 0, 0, 1 + CRC32(n + 2) % 200),
+            '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
+    )
+
+
+def add_expenditures(endpoint: Endpoint, rows: int, users: int) -> None:
+    """A table keyed by biz_no, in utf8mb3 where the target is utf8mb4."""
+    run(
+        endpoint,
+        LEGACY,
+        "INSERT INTO t_expenditure VALUES (1, 0, 'rent')",
+        f"""INSERT INTO t_expenditure_log SELECT LEFT(SHA2(n, 256), 32), 1 + CRC32(n) % {users}, 1,
+            CRC32(-n) % 4000000 / 1000, 2020, CONCAT('房租 ', n), 1 + n % 200,
+            '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
+    )
+
+
+def create_target(endpoint: Endpoint, stored_users: int) -> None:
+    run(endpoint, None, f"DROP DATABASE IF EXISTS {TARGET}")
+    Migration(settings=Settings(endpoint, endpoint)).ddl()
+    mint = MappingFile.read(BUILTIN).document.identities["user"].mint
+    assert mint
+    if stored_users:
+        run(
+            endpoint,
+            TARGET,
+            f"INSERT INTO t_legacy_mapping SELECT n, {ulid(mint, 'n')} "
+            f"FROM {_numbers(stored_users)}",
+            "INSERT INTO t_user SELECT canonical_user_id, '1970-01-01', '1970-01-01' "
+            "FROM t_legacy_mapping",
+        )

@@ -1,0 +1,81 @@
+"""The manual's examples run, and it leaves out no command, flag or rule."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from fixture.cli.main import ac15
+from fixture.mapping.declarations import Rule
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+MANUAL = "\n".join(PAGES.values())
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", PAGES[ROOT / page], re.DOTALL)[1]
+
+
+def test_the_mapping_example_maps_and_verifies(site):
+    site.use_mapping(block("docs/mapping.md", "toml"))
+    site.passes("map")
+    assert "40 rows match in every column" in site.passes("verify").out
+
+
+def test_the_whole_database_example_runs(site):
+    for command in block("docs/whole-databases.md", "sh").splitlines():
+        outcome = site.passes(*shlex.split(command)[1:])
+    assert "736 rows match in every column" in outcome.out
+
+
+def test_the_pytest_example_passes_and_cleans_up(site):
+    (site.folder / "test_example.py").write_text(block("docs/python.md", "python"))
+    command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "test_example.py"]
+    assert "1 passed" in subprocess.run(command, capture_output=True, text=True).stdout
+    assert site.target.contents() == {}
+
+
+def test_the_readme_shows_real_output(site):
+    site.passes("map")
+    site.target("UPDATE t_user_expense SET balance = balance - 0.01")
+    shown = set(block("README.md", "text").splitlines()[1:]) - {"…"}
+    assert shown <= set(site.run("verify").out.splitlines())
+
+
+def test_the_sink_example_runs():
+    subprocess.run([sys.executable, "-c", block("docs/sink.md", "python")], check=True)
+
+
+def commands(group):
+    for command in group.commands.values():
+        yield command
+        if isinstance(command, click.Group):
+            yield from commands(command)
+
+
+def test_every_command_flag_and_rule_is_documented():
+    flags = (flag for each in commands(ac15) for option in each.params for flag in option.opts)
+    words = {each.name for each in commands(ac15)} | {flag for flag in flags if flag[0] == "-"}
+    words |= {get_args(rule.model_fields["rule"].annotation)[0] for rule in get_args(Rule)}
+    assert [word for word in words if not re.search(rf"[` ]{word}\b", MANUAL)] == []
+
+
+def test_every_link_leads_somewhere():
+    links = [
+        (path, link) for path in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", PAGES[path])
+    ]
+    assert links and [link for path, link in links if not (path.parent / link).exists()] == []
+
+
+def test_help_loads_no_database_library():
+    probe = "import sys; from fixture.cli.main import main; main(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert "verify" in loaded
+    assert not {"sqlalchemy", "pymysql", "pydantic", "sqlglot", "rich"} & set(loaded.split())
