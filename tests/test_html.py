@@ -1,0 +1,177 @@
+"""The page of `verify --html`, as a real browser shows and prints it."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+from html import unescape
+
+import pytest
+
+HOSTILE = "<script>document.title=1</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
+MAPPING = """
+[identities.user]
+table = "ids"
+legacy_id = "old"
+canonical_id = "new"
+mint = { namespace = "test", at = 2026-01-01T00:00:00Z }
+
+[tables."<b>账单"]
+from = "pay"
+into = "pay"
+key = ["id"]
+
+[tables."<b>账单".columns]
+id = "id"
+user_id = { rule = "identity", from = "userid", of = "user" }
+amount = { rule = "money", from = "money", if_null = "0.00" }
+"<u>备注" = "note"
+memo = "memo"
+
+[[checks]]
+name = "</table><h1>PASS"
+on = "target"
+tables = ["<b>账单"]
+sql = "SELECT id FROM pay WHERE amount < 0"
+"""
+# The page runs no script, so another page frames it and reports what the browser made of it.
+PROBE = """<!doctype html><meta charset="utf-8"><body><script>
+const seen = {};
+onload = () => {
+  for (const frame of document.querySelectorAll("iframe")) {
+    const page = frame.contentDocument, all = (what) => [...page.querySelectorAll(what)];
+    const rows = (of) => all(`${of} tr:has(td)`).map((r) => [...r.cells].map((c) => c.innerText));
+    seen[frame.id] = {
+      title: page.title, text: page.body.innerText, tags: all("*").map((each) => each.localName),
+      links: all("[src], [href]").length, headings: all("h1").length,
+      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      grid: all(".grid span").map((each) => each.innerText),
+      marked: all("#differences td i, #differences mark").map((each) => each.innerText),
+      ...Object.fromEntries(
+        ["money", "losses", "checks", "identities", "differences"].map((s) => [s, rows("#" + s)])),
+    };
+  }
+  document.body.innerHTML = "<pre></pre>";
+  document.querySelector("pre").textContent = JSON.stringify(seen);
+};
+</script>
+<iframe id="pass" src="pass.html" width="670"></iframe>
+<iframe id="fail" src="fail.html" width="670"></iframe>
+"""
+
+
+@pytest.fixture
+def chromium(tmp_path):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update"),
+        f"--user-data-dir={tmp_path / 'profile'}",
+        *["--no-sandbox"] * (os.geteuid() == 0),
+    ]
+
+    def run(page, *more):
+        command = [program, *flags, *more, (tmp_path / page).as_uri()]
+        return subprocess.run(command, capture_output=True, check=True, timeout=90).stdout.decode()
+
+    return run
+
+
+@pytest.fixture
+def pay(blank):
+    blank.legacy(
+        "CREATE TABLE pay (id int PRIMARY KEY, userid int, money decimal(12,3), note text, "
+        "memo text); INSERT INTO pay VALUES (1, 7, 1234567.005, NULL, %s), "
+        "(2, 7, NULL, '学费', 'a b'), (3, 8, 1, 'NULL', %s)",
+        HOSTILE,
+        "长" * 150,
+    )
+    blank.target(
+        "CREATE TABLE ids (old int PRIMARY KEY, new char(26)); INSERT INTO ids VALUES (8, 'U8');"
+        "CREATE TABLE pay (id int PRIMARY KEY, user_id char(26), amount decimal(12,2), "
+        "`<u>备注` text, memo text)"
+    )
+    blank.use_mapping(MAPPING)
+    blank.passes("map", "--all")
+    return blank
+
+
+def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
+    assert pay.passes("verify", "--all", "--html", "pass.html", "--json").json["passed"]
+    pay.target(
+        "UPDATE pay SET amount = amount + (id = 1) / 100, `<u>备注` = ELT(id, '', '学费  ', NULL), "
+        "memo = ELT(id, '</code></td>', %s, %s)",
+        "a  b\n\u202e",
+        "x" * 150,
+    )
+    pay.refuses(1, "verify", "--all", "--html", "fail.html", "--json")
+    (pay.folder / "probe.html").write_text(PROBE)
+    dumped = chromium("probe.html", "--allow-file-access-from-files", "--dump-dom")
+    seen = json.loads(unescape(re.search("<pre>(.*)</pre>", dumped, re.S)[1]))
+    passed, failed = seen["pass"], seen["fail"]
+
+    assert passed["title"] == "PASS: migration verification"
+    digest = hashlib.sha256((pay.folder / "mapping.toml").read_bytes()).hexdigest()
+    for fact in (digest, pay.target.value("SELECT @@version"), "batch 1, all rows", "Sign-off"):
+        assert fact in passed["text"]
+    totals = ["1,234,568.005", "0.005", "1,234,568.01"]
+    assert passed["money"] == [["<b>账单.amount", *totals, "1,234,568.01"]]
+    assert passed["losses"] == [
+        ["<b>账单.amount", "the value is rounded.", "1"],
+        ["<b>账单.amount", "the value is NULL and gets the `if_null` value.", "1"],
+    ]
+    assert passed["identities"] == [["user", "2", "1", "1"]]
+    assert passed["checks"] == [["passed", "</table><h1>PASS", "0 offending rows"]]
+
+    assert failed["title"] == "FAIL: migration verification"
+    assert "Sign-off" not in failed["text"]
+    assert failed["money"] == [["✗ <b>账单.amount", *totals, "1,234,568.02"]]
+    assert failed["grid"] == ["✓ id", "✓ user_id", "✗ amount (1)", "✗ <u>备注 (3)", "✗ memo (3)"]
+    assert failed["differences"] == [
+        ["id = 1", "1234567.01", "1234567.02"],
+        ["id = 1", "NULL", "empty text"],
+        ["id = 2", "学费", "学费··"],
+        ["id = 3", "NULL", "NULL"],
+        ["id = 1", HOSTILE, "</code></td>"],
+        ["id = 2", "a b", "a··b\\n\\u202e"],
+        ["id = 3", "长" * 150, "x" * 150],
+    ]
+    assert failed["marked"] == ["NULL", "empty text", "·", "·", "NULL", "·", "·", "\\n", "\\u202e"]
+    for page in (passed, failed):
+        assert not {"script", "img", "u", "link"} & set(page["tags"])
+        assert (page["links"], page["headings"], page["overflow"]) == (0, 1, 0)
+
+    chromium("fail.html", f"--print-to-pdf={pay.folder / 'fail.pdf'}")
+    sheets = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", (pay.folder / "fail.pdf").read_bytes())
+    assert set(sheets) == {(b"594", b"841")}  # A4, in points
+
+
+def test_a_run_that_could_not_check_leaves_no_old_verdict(pay):
+    page = pay.folder / "report.html"
+    for flags, reason in (
+        (("--mapping", "<gone>.toml"), "&lt;gone&gt;.toml cannot be read"),
+        (("--batch", 2), "no table to work on in batch 2"),
+    ):
+        pay.passes("verify", "--html", page)
+        assert "<title>PASS" in page.read_text()
+        pay.refuses(2, "verify", "--html", page, *flags)
+        text = page.read_text()
+        assert "<title>NOT CHECKED" in text
+        assert reason in text
+        assert "PASS" not in text
+        assert "Signature" not in text
+
+
+def test_a_file_that_cannot_take_the_page_is_refused_before_verifying(blank):
+    mapping = blank.use_mapping("not = 'a mapping'")
+    for file, message in (
+        ("gone/report.html", "gone/report.html cannot be written: No such file or directory.\n"),
+        (".", ". cannot be written: Is a directory.\n"),
+        (mapping, f"{mapping} exists, and is not an .html file. Give the page another name.\n"),
+    ):
+        assert blank.refuses(2, "verify", "--html", file).err == message
+    assert mapping.read_text().endswith("not = 'a mapping'")
