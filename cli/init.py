@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .options import _pairs, json_flag
+from .options import json_flag, pairs
 from .terminal import emit, line
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     "--pair",
     metavar="LEGACY=TARGET",
     multiple=True,
-    callback=_pairs,
+    callback=pairs,
     help="Pair two tables whose names differ. Repeatable.",
 )
 @click.option("--host", metavar="NAME", multiple=True, help="Allow another machine. Repeatable.")
@@ -44,13 +44,13 @@ def init(
     from fixture.db.settings import Settings
     from fixture.init.run import copy_builtin, draft_mapping
 
-    pairs = {new: old for old, new in pair}
-    if len(pairs) < len(pair):
+    paired = {new: old for old, new in pair}
+    if len(paired) < len(pair):
         raise click.UsageError("--pair names a target table twice.")
     if builtin and not (legacy or target or pair or host):
         report = copy_builtin(file)
     elif legacy and target and not builtin:
-        report = draft_mapping(file, Settings.from_env(), legacy, target, host, pairs)
+        report = draft_mapping(file, Settings.from_env(), legacy, target, host, paired)
     else:
         raise click.UsageError("Give --legacy and --target, or --builtin alone.")
     return emit(report, as_json, _show)

@@ -33,7 +33,7 @@ mapping_flag = click.option(
 )
 
 
-def _pairs(
+def pairs(
     _: click.Context, flag: click.Parameter, given: tuple[str, ...]
 ) -> list[tuple[str, str]]:
     if malformed := [each for each in given if "=" not in each]:
@@ -45,7 +45,7 @@ def _counts(
     context: click.Context, flag: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, int]:
     number = click.IntRange(0)
-    return {table: number(rows, flag, context) for table, rows in _pairs(context, flag, given)}
+    return {table: number(rows, flag, context) for table, rows in pairs(context, flag, given)}
 
 
 expect_flag = click.option(
@@ -73,7 +73,7 @@ scope_flags = _together(
         "--param",
         metavar="NAME=VALUE",
         multiple=True,
-        callback=_pairs,
+        callback=pairs,
         help="Set a param of the mapping. Repeat it for a list.",
     ),
     click.option("--all", "all_rows", is_flag=True, help="Every row, not a sample."),
