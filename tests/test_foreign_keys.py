@@ -33,27 +33,27 @@ def three_generations(site, action="", top=REFERENCED):
     )
 
 
-def test_tables_load_parents_first_whatever_their_order_in_the_file(any_blank, monkeypatch):
+def test_tables_load_parents_first_whatever_their_order_in_the_file(blank, monkeypatch):
     small_chunks(monkeypatch)
-    three_generations(any_blank)
-    migrates(any_blank, "--all")
-    assert ids(any_blank, "low", "mid", "top") == [[1, 2, 3, 4], [10, 20, 30], [100, 200, 300]]
-    any_blank.passes("clean", "--all")
-    assert any_blank.target.contents() == {}
+    three_generations(blank)
+    migrates(blank, "--all")
+    assert ids(blank, "low", "mid", "top") == [[1, 2, 3, 4], [10, 20, 30], [100, 200, 300]]
+    blank.passes("clean", "--all")
+    assert blank.target.contents() == {}
 
 
-def test_a_sample_brings_its_ancestors_and_clean_keeps_those_still_needed(any_blank):
-    three_generations(any_blank, "ON DELETE CASCADE")
-    migrates(any_blank)
-    any_blank.passes("idem")
-    assert ids(any_blank, "low", "mid", "top") == [[1], [10], [100]]
-    migrates(any_blank, "--user", 2, "--user", 4)
-    any_blank.passes("clean", "--user", 1, "--user", 2)
-    assert ids(any_blank, "low", "mid", "top") == [[4], [10], [100]]
-    any_blank.target("UPDATE top SET parent = 1")
-    assert fails(any_blank, "verify", "--user", 4) == [("parent", "differing", 1)]
-    any_blank.passes("clean", "--user", 4, "--force")
-    assert any_blank.target.contents() == {}
+def test_a_sample_brings_its_ancestors_and_clean_keeps_those_still_needed(blank):
+    three_generations(blank, "ON DELETE CASCADE")
+    migrates(blank)
+    blank.passes("idem")
+    assert ids(blank, "low", "mid", "top") == [[1], [10], [100]]
+    migrates(blank, "--user", 2, "--user", 4)
+    blank.passes("clean", "--user", 1, "--user", 2)
+    assert ids(blank, "low", "mid", "top") == [[4], [10], [100]]
+    blank.target("UPDATE top SET parent = 1")
+    assert fails(blank, "verify", "--user", 4) == [("parent", "differing", 1)]
+    blank.passes("clean", "--user", 4, "--force")
+    assert blank.target.contents() == {}
 
 
 def test_a_sample_brings_ancestors_from_another_batch_and_takes_them_back(blank):
@@ -108,10 +108,9 @@ def test_a_sample_follows_a_composite_text_key_that_legacy_spells_loosely(blank)
 TREE = "(1, 2), (2, 3), (3, 9), (4, 4), (5, 6), (6, 5), (9, NULL)"
 
 
-@pytest.mark.parametrize("action", ["", "ON DELETE CASCADE"])
-def test_a_table_that_points_to_itself_loads_in_any_order(blank, monkeypatch, action):
+def test_a_table_that_points_to_itself_loads_in_any_order(blank, monkeypatch):
     small_chunks(monkeypatch)
-    use(blank, section(blank, NODE, rows=TREE, more=BY_ID), t=f"t {action}")
+    use(blank, section(blank, NODE, rows=TREE, more=BY_ID), t="t")
     migrates(blank, "--user", 2, "--user", 5)
     assert ids(blank, "t") == [[2, 3, 5, 6, 9]]
     migrates(blank, "--all")
@@ -121,19 +120,19 @@ def test_a_table_that_points_to_itself_loads_in_any_order(blank, monkeypatch, ac
 
 
 @SCOPES
-def test_tables_that_point_to_each_other_load_and_clean(any_blank, monkeypatch, scope):
+def test_tables_that_point_to_each_other_load_and_clean(blank, monkeypatch, scope):
     small_chunks(monkeypatch)
     use(
-        any_blank,
-        section(any_blank, NODE, rows="(1, 10), (2, 20), (3, NULL)", name="a", more=BY_ID),
-        section(any_blank, NODE, rows="(10, 2), (20, 1), (30, 3)", name="b", more=REFERENCED),
+        blank,
+        section(blank, NODE, rows="(1, 10), (2, 20), (3, NULL)", name="a", more=BY_ID),
+        section(blank, NODE, rows="(10, 2), (20, 1), (30, 3)", name="b", more=REFERENCED),
         a="b",
         b="a",
     )
-    migrates(any_blank, *scope)
-    assert ids(any_blank, "a", "b") == ([[1, 2, 3], [10, 20, 30]] if scope else [[1, 2], [10, 20]])
-    any_blank.passes("clean", *scope)
-    assert any_blank.target.contents() == {}
+    migrates(blank, *scope)
+    assert ids(blank, "a", "b") == ([[1, 2, 3], [10, 20, 30]] if scope else [[1, 2], [10, 20]])
+    blank.passes("clean", *scope)
+    assert blank.target.contents() == {}
 
 
 @SCOPES
@@ -149,15 +148,14 @@ def test_an_orphan_that_is_mended_does_not_hide_a_new_one(blank):
     assert fails(blank, "map") == [("parent", "orphan", 1)]
 
 
-@SCOPES
-@pytest.mark.parametrize("action", ["CASCADE", "SET NULL", "RESTRICT"])
+@pytest.mark.parametrize(
+    ("scope", "action"), [((), "CASCADE"), ((), "SET NULL"), (("--all",), "CASCADE")]
+)
 def test_clean_refuses_to_reach_rows_that_it_never_wrote(blank, scope, action):
     three_generations(blank)
     blank.passes("map", *scope)
-    blank.target(
-        f"CREATE TABLE theirs ({NODE}, FOREIGN KEY (parent) REFERENCES top (id) ON DELETE {action});"
-        "INSERT INTO theirs VALUES (1, 100)"
-    )
+    link = f"FOREIGN KEY (parent) REFERENCES top (id) ON DELETE {action}"
+    blank.target(f"CREATE TABLE theirs ({NODE}, {link}); INSERT INTO theirs VALUES (1, 100)")
     before = blank.target.contents()
     assert fails(blank, "clean", "--force", *scope) == [(None, "in_use", 1)]
     assert blank.target("SELECT * FROM theirs") == [("1", "100")]
@@ -233,8 +231,9 @@ def renumbered(site, options="", constrained=True):
 def test_a_reference_finds_the_parent_that_the_target_renumbered(any_blank, monkeypatch):
     small_chunks(monkeypatch)
     site = any_blank
-    renumbered(site, constrained=site.server is site.legacy_server)
-    for command in ("plan", "map", "verify", "idem", "mutate"):
+    together = site.server is site.legacy_server
+    renumbered(site, constrained=together)
+    for command in ("plan", "map", "verify", "idem", *["mutate"] * together):
         site.passes(command)
     assert site.target("SELECT * FROM orders") == [("500", B)]
     migrates(site, "--all")

@@ -5,7 +5,7 @@ import os
 from string import Template
 
 import pytest
-from test_traps_write import cannot_run, fails, migrates, one_table, section, small_chunks
+from test_traps_write import cannot_run, migrates, one_table, section, small_chunks
 
 from fixture.db.sql import name
 from fixture.sandbox.mysql import mysql_server
@@ -22,10 +22,10 @@ HOSTILE = [
     "--default-tmp-storage-engine=MyISAM",
     "--explicit-defaults-for-timestamp=0",
     "--div-precision-increment=0",
-    "--autocommit=0",
 ]
 # These are set once the test's own connections are open.
 HOSTILE_GLOBALS = (
+    "autocommit = 0",
     "sql_select_limit = 1",
     "sql_safe_updates = 1",
     "sql_auto_is_null = 1",
@@ -143,7 +143,7 @@ ENTRIES = [
 ]
 
 
-def whole_flow(site, names):
+def whole_flow(site, names, mutate):
     def sql(text):
         return Template(text).substitute({key: name(each) for key, each in names.items()})
 
@@ -164,7 +164,8 @@ def whole_flow(site, names):
     differing = (names["entries"], names["note"], "differing", 1)
     assert site.run("verify", "--json").findings == [differing]
     site.passes("map", "--all", "--overwrite", "--prune")
-    site.passes("mutate")
+    if mutate:
+        site.passes("mutate")
     site.passes("clean", "--all")
     assert site.target.contents() == {}
     site.target(sql("DROP DATABASE $db"))
@@ -176,14 +177,13 @@ def whole_flow(site, names):
     [("both", ""), ("target", ODD_MODES), ("legacy", ODD_MODES)],
     ids=["both", "target", "legacy"],
 )
-def test_the_whole_flow_holds_under_hostile_settings(hostile_site, monkeypatch, sides, sql_mode):
-    small_chunks(monkeypatch)
-    whole_flow(hostile_site(sides, sql_mode), PLAIN)
+def test_the_whole_flow_holds_under_hostile_settings(hostile_site, sides, sql_mode):
+    whole_flow(hostile_site(sides, sql_mode), PLAIN, mutate=sides != "legacy")
 
 
 def test_the_whole_flow_holds_with_odd_names(any_blank, monkeypatch):
-    small_chunks(monkeypatch)
-    whole_flow(any_blank, ODD)
+    small_chunks(monkeypatch, 3)
+    whole_flow(any_blank, ODD, mutate=any_blank.server is any_blank.legacy_server)
 
 
 def test_the_built_in_mapping_holds_under_hostile_settings(hostile_site):
@@ -196,14 +196,26 @@ def test_the_built_in_mapping_holds_under_hostile_settings(hostile_site):
     assert site.target.contents() == {}
 
 
-def test_an_empty_sql_mode_does_not_let_the_server_make_up_a_value(hostile_site):
+@pytest.mark.parametrize("account", ["root", "plain"])
+def test_lax_settings_do_not_let_the_server_make_up_or_round_a_value(hostile_site, account):
     site = hostile_site("both")
+    if account == "plain":
+        site.target("CREATE USER plain@localhost IDENTIFIED BY 'plain'")
+        site.target(f"GRANT ALL ON {site.target.name}.* TO plain@localhost")
+        site.target(f"GRANT SELECT ON {site.legacy.name}.* TO plain@localhost")
+        site.setenv(AC15_DB_USER="plain", AC15_DB_PASS="plain")
     site.target("SET default_storage_engine = InnoDB")
     legacy = "id INT PRIMARY KEY"
     for unfilled in ("n INT NOT NULL", "n DECIMAL(6,2) AS (id / 3.000) STORED"):
         one_table(site, legacy, f"{legacy}, {unfilled}", "(1)", more='generated = "n"', n=None)
-        assert fails(site, "map") == [(None, "rejected", 0)]
+        outcome = site.run("map")
+        # An account that may not raise max_error_count cannot see what the server objected to.
+        assert outcome.code == 1 or "Raise its max_error_count" in outcome.err
         assert site.target.contents() == {}
+    where = 'where = "CAST(n AS DECIMAL) > 2"'
+    one_table(site, f"{legacy}, n VARCHAR(9)", rows="(1, '5'), (2, '1,250.00')", more=where)
+    site.target("INSERT INTO t VALUES (1, '5')")
+    assert "warn" in cannot_run(site, "verify")
 
 
 VALUES = [

@@ -99,7 +99,8 @@ def test_users_sql_cannot_write_through_a_stored_function(any_blank):
     for side, key in ((any_blank.legacy, "where"), (any_blank.target, "target_where")):
         side("CREATE TABLE written (id INT)")
         side(
-            "CREATE FUNCTION writes() RETURNS INT BEGIN INSERT INTO written VALUES (1); RETURN 1; END"
+            "CREATE FUNCTION writes() RETURNS INT "
+            "BEGIN INSERT INTO written VALUES (1); RETURN 1; END"
         )
         one_table(any_blank, columns, rows="(1)", more=f'{key} = "{side.name}.writes()"')
         any_blank.target("INSERT INTO t VALUES (1)")

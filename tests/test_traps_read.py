@@ -46,12 +46,12 @@ BAD_DATES = (
 )
 
 
-def test_zero_and_impossible_dates_are_refused_and_never_verified(any_blank):
-    one_table(any_blank, DATES, rows=BAD_DATES)
+def test_zero_and_impossible_dates_are_refused_and_never_verified(blank):
+    one_table(blank, DATES, rows=BAD_DATES)
     refusals = [("day", "bad_date", 3), ("moment", "bad_date", 3), ("stamp", "bad_date", 1)]
-    assert fails(any_blank, "map") == refusals
-    any_blank.target(f"INSERT INTO t VALUES {BAD_DATES}")
-    assert set(refusals) <= set(fails(any_blank, "verify"))
+    assert fails(blank, "map") == refusals
+    blank.target(f"INSERT INTO t VALUES {BAD_DATES}")
+    assert set(refusals) <= set(fails(blank, "verify"))
 
 
 def test_bad_dates_become_what_the_mapping_says(any_blank):
@@ -126,39 +126,38 @@ KEYS = {
 }
 
 
-def fill(site, values, table="t"):
-    rows = (f"({value}, {at})" for at, value in enumerate(values.split(", "), 1))
-    site.legacy(f"INSERT INTO {table} (k, n) VALUES {', '.join(rows)}")
-
-
-def reads_each_of_seven_rows_once(site):
-    (written,) = site.passes("map", "--all", "--json").json["tables"]
-    assert (written["inserted"], written["unchanged"]) == (7, 0)
-    assert site.target.value("SELECT GROUP_CONCAT(n ORDER BY n) FROM t") == "1,2,3,4,5,6,7"
-    assert site.passes("verify", "--all", "--json").json["tables"][0]["rows"] == 7
-
-
-@pytest.mark.parametrize("kind", KEYS)
-def test_a_key_of_any_type_is_paged_matched_and_undone(blank, monkeypatch, kind):
-    small_chunks(monkeypatch)
-    definition, values = KEYS[kind]
-    one_table(blank, f"n INT, {definition}", key=["k"])
-    fill(blank, values)
-    reads_each_of_seven_rows_once(blank)
-    blank.legacy("UPDATE t SET n = -n")
-    assert fails(blank, "verify", "--all") == [("n", "differing", 7)]
-    assert blank.passes("map", "--all", "--json").json["tables"][0]["updated"] == 7
-    blank.passes("clean", "--all")
-    assert blank.target.contents() == {}
-
-
-def test_keys_of_every_type_match_across_two_servers(make_site, server, second_server):
-    site, sections = make_site(server, second_server), []
-    for at, (definition, values) in enumerate(KEYS.values()):
-        sections.append(section(site, f"n INT, {definition}", name=f"t{at}", key=["k"]))
-        fill(site, values, f"t{at}")
+def with_seven_rows(site, kinds, *target, **options):
+    """A table for each kind, in which `n` numbers the values of `k`."""
+    sections = []
+    for kind, (definition, values) in kinds.items():
+        table = f"t_{kind.replace(' ', '_')}"
+        rows = ", ".join(f"({n}, {k})" for n, k in enumerate(values.split(", "), 1))
+        columns = f"n INT, {definition}"
+        sections.append(section(site, columns, *target, rows=rows, name=table, **options))
     site.use_mapping("".join(sections))
-    assert {each["target_rows"] for each in migrates(site, "--all")["tables"]} == {7}
+
+
+def reads_each_row_once(site, tables):
+    written = site.passes("map", "--all", "--json").json["tables"]
+    assert [(each["inserted"], each["unchanged"]) for each in written] == [(7, 0)] * tables
+    for each in written:
+        stored = site.target.value(f"SELECT GROUP_CONCAT(n ORDER BY n) FROM {each['table']}")
+        assert stored == "1,2,3,4,5,6,7", each["table"]
+    compared = site.passes("verify", "--all", "--json").json["tables"]
+    assert [each["target_rows"] for each in compared] == [7] * tables
+
+
+def test_a_key_of_any_type_is_paged_matched_and_undone(any_blank, monkeypatch):
+    small_chunks(monkeypatch, 3)
+    with_seven_rows(any_blank, KEYS, key=["k"])
+    reads_each_row_once(any_blank, 16)
+    for (table,) in any_blank.legacy("SHOW TABLES"):
+        any_blank.legacy(f"UPDATE {table} SET n = -n")
+    assert fails(any_blank, "verify", "--all") == [("n", "differing", 7)] * 16
+    written = any_blank.passes("map", "--all", "--json").json["tables"]
+    assert [each["updated"] for each in written] == [7] * 16
+    any_blank.passes("clean", "--all")
+    assert any_blank.target.contents() == {}
 
 
 SOURCES = {
@@ -174,32 +173,27 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("kind", SOURCES)
-def test_every_row_is_read_once_whatever_legacy_is_indexed_on(blank, monkeypatch, kind):
+def test_every_row_is_read_once_whatever_legacy_is_indexed_on(blank, monkeypatch):
     small_chunks(monkeypatch)
-    definition, values = SOURCES[kind]
-    one_table(blank, f"n INT, {definition}", "n INT PRIMARY KEY", key=["n"], more='ignore = "k"')
-    fill(blank, values)
-    reads_each_of_seven_rows_once(blank)
+    with_seven_rows(blank, SOURCES, "n INT PRIMARY KEY", key=["n"], more='ignore = "k"')
+    reads_each_row_once(blank, 5)
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        'from = "v"',
-        'select = "SELECT 8 - id AS id, id AS n FROM t ORDER BY id -- backwards"',
-        'select = "SELECT id, MAX(n) AS n FROM (SELECT * FROM t UNION ALL SELECT * FROM t) u '
-        'GROUP BY id;"',
-    ],
-    ids=["view", "alias named like the key", "grouped"],
-)
-def test_every_row_of_a_view_or_select_is_read_once(any_blank, monkeypatch, source):
+def test_every_row_of_a_view_or_select_is_read_once(any_blank, monkeypatch):
     small_chunks(monkeypatch)
-    rows = ", ".join(f"({n}, {n})" for n in range(1, 8))
-    text = section(any_blank, "id INT PRIMARY KEY, n INT", rows=rows)
-    any_blank.legacy("CREATE VIEW v AS SELECT -id AS id, n FROM t")
-    any_blank.use_mapping(text.replace('from = "t"', source))
-    reads_each_of_seven_rows_once(any_blank)
+    sources = {
+        "a": 'from = "v"',
+        "b": 'select = "SELECT 8 - id AS id, id AS n FROM b ORDER BY id -- backwards"',
+        "c": 'select = "SELECT id, MAX(n) AS n '
+        'FROM (SELECT * FROM a UNION ALL SELECT * FROM c) u GROUP BY id;"',
+    }
+    rows, text = ", ".join(f"({n}, {n})" for n in range(1, 8)), ""
+    for table, source in sources.items():
+        plain = section(any_blank, "id INT PRIMARY KEY, n INT", rows=rows, name=table)
+        text += plain.replace(f'from = "{table}"', source)
+    any_blank.legacy("CREATE VIEW v AS SELECT -id AS id, n FROM a")
+    any_blank.use_mapping(text)
+    reads_each_row_once(any_blank, 3)
 
 
 def test_paging_a_composite_key_does_not_rescan_the_index(blank, monkeypatch):
@@ -248,15 +242,15 @@ def test_values_that_driver_types_would_change_are_copied_exactly(any_blank):
     any_blank.passes("clean")
 
 
-def test_colons_percents_and_question_marks_in_users_sql_are_not_parameters(any_blank):
+def test_colons_percents_and_question_marks_in_users_sql_are_not_parameters(blank):
     odd = """note <> '{"a":1}' AND note NOT LIKE '%s :user ?%' AND id % 2 = 1 /* :x ? */"""
     sample = f"id = :user AND {odd} -- :y"
-    any_blank.use_mapping(
+    blank.use_mapping(
         "[params]\nuser = [1, 3]\n"
         f"[[checks]]\nname = 'odd'\non = 'target'\ntables = 't'\n"
         f"sql = '''SELECT id FROM t WHERE NOT ({odd})'''\n"
         + section(
-            any_blank,
+            blank,
             "id INT PRIMARY KEY, note TEXT",
             rows="""(1, '%(a)s :1 ?'), (2, ''), (3, '%s'), (5, '{"a":1}'), (7, 's :user ?')""",
             more=f"where = '''{odd}'''\ntarget_where = '''{odd}'''\n"
@@ -264,8 +258,8 @@ def test_colons_percents_and_question_marks_in_users_sql_are_not_parameters(any_
         )
     )
     for scope in ((), ("--all",)):
-        migrates(any_blank, *scope)
-        assert any_blank.target("SELECT * FROM t") == [("1", "%(a)s :1 ?"), ("3", "%s")]
+        migrates(blank, *scope)
+        assert blank.target("SELECT * FROM t") == [("1", "%(a)s :1 ?"), ("3", "%s")]
 
 
 def test_values_are_converted_by_their_meaning_and_not_their_spelling(any_blank):
@@ -286,19 +280,19 @@ def test_values_are_converted_by_their_meaning_and_not_their_spelling(any_blank)
     ]
 
 
-def test_utf8_in_a_latin1_column_is_repaired_only_where_the_mapping_asks(any_blank):
+def test_utf8_in_a_latin1_column_is_repaired_only_where_the_mapping_asks(blank):
     stored = "CONVERT(CAST('é中😀' AS BINARY) USING latin1)"
     one_table(
-        any_blank,
+        blank,
         "id INT PRIMARY KEY, kept TEXT CHARSET latin1, repaired TEXT CHARSET latin1, emoji TEXT",
         "id INT PRIMARY KEY, kept TEXT, repaired TEXT, emoji TEXT",
         f"(1, {stored}, {stored}, '😀')",
         repaired='rule = "text", repair = "latin1"',
     )
-    migrates(any_blank)
-    assert any_blank.target("SELECT * FROM t") == [("1", "Ã©ä¸\xadðŸ˜€", "é中😀", "😀")]
-    any_blank.legacy("UPDATE t SET repaired = 'é'")
-    assert fails(any_blank, "map") == [("repaired", "not_mojibake", 1)]
+    migrates(blank)
+    assert blank.target("SELECT * FROM t") == [("1", "Ã©ä¸\xadðŸ˜€", "é中😀", "😀")]
+    blank.legacy("UPDATE t SET repaired = 'é'")
+    assert fails(blank, "map") == [("repaired", "not_mojibake", 1)]
 
 
 def test_a_character_that_the_target_would_turn_into_a_question_mark_is_refused(any_blank):

@@ -65,11 +65,11 @@ def test_text_that_a_collation_takes_for_equal_differs(any_blank):
     assert fails(any_blank, "verify") == [("note", "differing", 10)]
 
 
-def test_a_number_turned_into_text_must_have_its_own_spelling(any_blank):
+def test_a_number_turned_into_text_must_have_its_own_spelling(blank):
     legacy, target = "id INT PRIMARY KEY, n INT", "id VARCHAR(9) PRIMARY KEY, n VARCHAR(9)"
-    one_table(any_blank, legacy, target, "(7, 7), (8, 8)", id='rule = "text"', n='rule = "text"')
-    any_blank.target("INSERT INTO t VALUES ('7', '007'), ('008', '8')")
-    assert fails(any_blank, "verify") == [
+    one_table(blank, legacy, target, "(7, 7), (8, 8)", id='rule = "text"', n='rule = "text"')
+    blank.target("INSERT INTO t VALUES ('7', '007'), ('008', '8')")
+    assert fails(blank, "verify") == [
         ("n", "differing", 1),
         (None, "extra", 1),
         (None, "missing", 1),
@@ -153,8 +153,8 @@ def test_a_mapper_that_skips_a_chunk_is_caught(blank, monkeypatch):
     assert fails(blank, "verify", "--all") == [(None, "missing", 2)]
 
 
-def test_an_empty_or_absent_side_never_passes(any_blank):
-    site = any_blank
+def test_an_empty_or_absent_side_never_passes(blank):
+    site = blank
     site.use_mapping(
         section(site, AMOUNTS, rows="(1, 1)") + section(site, AMOUNTS, rows="(1, 1)", name="u")
     )

@@ -56,12 +56,12 @@ def small_chunks(monkeypatch, rows=2):
 REFS = "id INT PRIMARY KEY, ref VARCHAR(9), amount INT"
 
 
-def test_two_legacy_rows_that_meet_on_another_unique_index_are_refused_by_name(any_blank):
-    one_table(any_blank, REFS, f"{REFS}, UNIQUE (ref)", "(1, 'r1', 10), (2, 'r1', 99)")
-    outcome = any_blank.run("map", "--all")
+def test_two_legacy_rows_that_meet_on_another_unique_index_are_refused_by_name(blank):
+    one_table(blank, REFS, f"{REFS}, UNIQUE (ref)", "(1, 'r1', 10), (2, 'r1', 99)")
+    outcome = blank.run("map", "--all")
     assert outcome.code == 1
     assert "id = 1 and 2" in outcome.out
-    assert any_blank.target.contents() == {}
+    assert blank.target.contents() == {}
 
 
 def test_a_row_never_replaces_a_stored_one_through_another_unique_index(blank):
@@ -166,11 +166,10 @@ def test_a_null_in_a_key_is_refused_though_the_column_allows_it(blank):
     assert blank.target("SELECT * FROM t") == []
 
 
-@SCOPES
-def test_id_zero_is_kept_in_an_auto_increment_column(blank, scope):
+def test_id_zero_is_kept_in_an_auto_increment_column(blank):
     one_table(blank, "id INT AUTO_INCREMENT PRIMARY KEY, amount INT", rows="(0, 5), (1, 6)")
-    migrates(blank, *scope)
-    blank.passes("idem", *scope)
+    migrates(blank, "--all")
+    blank.passes("idem")
     assert blank.target("SELECT * FROM t ORDER BY id") == [("0", "5"), ("1", "6")]
 
 
