@@ -206,7 +206,7 @@ def test_lax_settings_do_not_let_the_server_make_up_or_round_a_value(hostile_sit
         site.setenv(AC15_DB_USER="plain", AC15_DB_PASS="plain")
     site.target("SET default_storage_engine = InnoDB")
     legacy = "id INT PRIMARY KEY"
-    for unfilled in ("n INT NOT NULL", "n DECIMAL(6,2) AS (id / 3.000) STORED"):
+    for unfilled in ("n INT NOT NULL", "n DECIMAL(6,2) AS (id * 0.333) STORED"):
         one_table(site, legacy, f"{legacy}, {unfilled}", "(1)", more='generated = "n"', n=None)
         outcome = site.run("map")
         # An account that may not raise max_error_count cannot see what the server objected to.
