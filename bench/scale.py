@@ -38,7 +38,8 @@ def time_shape(results: Results, shape: str, server: MySQLServer, old: MySQLServ
     ac15("verify", "verify")
     run(server.endpoint, TARGET, f"UPDATE {table} SET {money} = {money} + 0.01")
     ac15("verify, every row differs", "verify", status=1)
-    ac15("clean", "clean", "--force")
+    run(server.endpoint, TARGET, f"UPDATE {table} SET {money} = {money} - 0.01")
+    ac15("clean", "clean")
 
 
 def main() -> None:

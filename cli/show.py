@@ -32,9 +32,14 @@ def mapped(report: "reports.MapReport") -> None:
             (t.table, t.inserted, t.updated, t.unchanged, t.pruned)[:width] for t in report.tables
         )
         table(("table", "inserted", "updated", "unchanged", "pruned")[:width], listed)
-    written = f"{rows(report.rows_written)} written"
-    left = f"{written}; `clean --all` undoes them" if report.rows_written else "nothing was written"
-    verdict(report, f"{report.scope}: {written}.", f"{report.scope}: {left}.")
+    pruned = sum(each.pruned for each in report.tables)
+    done = f"{rows(report.rows_written - pruned)} written" + f", {pruned:,} pruned" * bool(pruned)
+    left = (
+        f"stopped with {done}; `clean --all` undoes the load"
+        if report.rows_written
+        else "nothing was written"
+    )
+    verdict(report, f"{report.scope}: {done}.", f"{report.scope}: {left}.")
 
 
 def verified(report: "reports.VerifyReport") -> None:
@@ -63,7 +68,7 @@ def verified(report: "reports.VerifyReport") -> None:
     _checks(report.checks)
     for each in report.identities:
         line(
-            f"identity {each.identity}: {each.mentioned:,} ids, {each.verified:,} derived again "
+            f"identity {each.identity}: {each.mentioned:,} mentioned, {each.verified:,} derived again "
             f"by the server, {each.trusted:,} trusted"
         )
     checked = rows(sum(each.rows for each in report.tables))
