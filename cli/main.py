@@ -9,6 +9,7 @@ import click
 from fixture.errors import Ac15Error
 
 from . import migrate
+from .backfill import backfill
 from .demo import demo
 from .sandbox import sandbox
 from .terminal import printable
@@ -34,7 +35,7 @@ def ac15() -> None:
     """
 
 
-for command in (*migrate.COMMANDS, demo, sandbox):
+for command in (*migrate.COMMANDS, backfill, demo, sandbox):
     ac15.add_command(command)
 
 
