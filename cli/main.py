@@ -11,6 +11,7 @@ from fixture.errors import Ac15Error
 from . import migrate
 from .backfill import backfill
 from .demo import demo
+from .init import init
 from .sandbox import sandbox
 from .terminal import printable
 
@@ -35,7 +36,7 @@ def ac15() -> None:
     """
 
 
-for command in (*migrate.COMMANDS, backfill, demo, sandbox):
+for command in (*migrate.COMMANDS, backfill, demo, init, sandbox):
     ac15.add_command(command)
 
 
@@ -46,12 +47,14 @@ def main(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         error.show()
         message = error.format_message()
-    except (Ac15Error, click.Abort) as error:
-        message = str(error) or (
-            "Interrupted. Only whole chunks were written: run the same command to finish, "
-            "or `clean` to undo."
-        )
-        click.echo("\n".join(map(printable, message.splitlines())), err=True)
+    except Ac15Error as error:
+        message = str(error)
+        click.echo("\n".join(map(printable, error.lines())), err=True)
+    except click.Abort:
+        message = "Interrupted."
+        if arguments[0].startswith(("map", "clean")):
+            message += " Only whole chunks are done: run the same command to finish the job."
+        click.echo(message, err=True)
     except Exception as error:  # a bug must not look like status 1, failed data
         traceback.print_exc()
         message = repr(error)
