@@ -49,16 +49,17 @@ def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differe
     for tool, variables in (("ac15", env), ("ac15, two servers", apart)):
         printed = results.command(work, tool, VERIFY, variables, status=int(differences > 0))
         assert json.loads(printed)["tables"][2]["differing"] == differences
-    url = f"mysql://{at.user}:{at.password}@{at.host}:{at.port}/{TARGET}"
     with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:  # keeps the password private
         config.write(
-            f"[run.default]\nthreads = 2\nkey_columns = ['id']\ncolumns = {list(EXPECTED)[1:]}\n"
-            f"1.database = '{url}'\n1.table = 'expected'\n"
-            f"2.database = '{url}'\n2.table = '{LEDGER}'"
+            f"[database.d]\ndriver = 'mysql'\nhost = '{at.host}'\nport = {at.port}\n"
+            f"user = '{at.user}'\npassword = '{at.password}'\ndatabase = '{TARGET}'"
         )
         config.flush()
-        command = [str(RELADIFF / "bin/reladiff"), "--conf", config.name]
-        assert len(results.command(work, "reladiff", command, {}).splitlines()) == 2 * differences
+        command = [str(RELADIFF / "bin/reladiff"), "--conf", config.name, "d", "expected", "d"]
+        command += [LEDGER, "--threads=2", "--stats", *(f"-c{c}" for c in list(EXPECTED)[1:])]
+        printed = results.command(work, "reladiff", command, {}).splitlines()
+    # It exits 0 after an error too.
+    assert {f"{ROWS} rows in table A", f"{differences} rows updated"} <= set(printed), printed
 
 
 def main() -> None:
