@@ -26,7 +26,7 @@ def _numbers(rows: int) -> str:
     return f"(SELECT {number} + 1 AS n FROM {tables}) numbers WHERE n <= {rows} ORDER BY n"
 
 
-def create_legacy(endpoint: Endpoint, rows: int, users: int, remark_repeats: int = 1) -> None:
+def create_legacy(endpoint: Endpoint, rows: int, users: int) -> None:
     """Users are spread at random over the rows, as in a ledger that grew over time."""
     schema = BUILTIN.with_name("legacy.sql").read_text(encoding="utf-8")
     run(endpoint, None, f"DROP DATABASE IF EXISTS {LEGACY}", f"CREATE DATABASE {LEGACY}")
@@ -36,7 +36,7 @@ def create_legacy(endpoint: Endpoint, rows: int, users: int, remark_repeats: int
         *(each.sql for each in statements(schema)),
         f"""INSERT INTO {LEDGER} SELECT n, 1 + CRC32(n) % {users}, 60000 + n % 300, 1 + n % 9,
             (CAST(CRC32(-n) % 4000000 AS SIGNED) - 800000) / 1000,
-            IF(n % 50 = 0, NULL, REPEAT(CONCAT('课时费 order ', CRC32(n + 1)), {remark_repeats})),
+            IF(n % 50 = 0, NULL, CONCAT('课时费 order ', CRC32(n + 1))),
             IF(n % 100 = 0, 0, 1 + CRC32(n + 2) % 200),
             '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
     )
@@ -51,6 +51,17 @@ def add_expenditures(endpoint: Endpoint, rows: int, users: int) -> None:
         f"""INSERT INTO t_expenditure_log SELECT LEFT(SHA2(n, 256), 32), 1 + CRC32(n) % {users}, 1,
             CRC32(-n) % 4000000 / 1000, 2020, CONCAT('房租 ', n), 1 + n % 200,
             '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
+    )
+
+
+def add_wide_requests(endpoint: Endpoint, rows: int, users: int) -> None:
+    """Each with 50 kB of TEXT, which the target keeps whole."""
+    run(
+        endpoint,
+        LEGACY,
+        f"""INSERT INTO t_user_balance_request (id, userid, type, status, money, item, request_time)
+            SELECT LEFT(SHA2(n, 256), 32), 1 + CRC32(n) % {users}, 1, 1, n / 1000,
+            REPEAT(CONCAT('附件', LPAD(n, 19, '0')), 2000), '2018-01-01' FROM {_numbers(rows)}""",
     )
 
 

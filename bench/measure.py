@@ -53,19 +53,21 @@ class Results:
             sys.exit(f"{tool} did not end as it should in {work!r}:\n{printed}")
         megabytes = max(self._megabytes.get((work, tool), 0), int(kilobytes) // 1024)
         self._megabytes[work, tool] = megabytes
+        print(f"    {int(kilobytes) // 1024} MB", file=sys.stderr)
         return printed
 
     def _note(self, work: str, tool: str, started: float) -> None:
         self._seconds[work, tool].append(time.monotonic() - started)
         print(f"{work}, {tool}: {self._seconds[work, tool][-1]:.1f} s", file=sys.stderr)
 
-    def show(self) -> None:
+    def show(self, ratios: bool = True) -> None:
         """The first tool of each work is its baseline."""
-        print("| Work | Tool | Seconds | Ratio | Peak MB |\n|---|---|--:|--:|--:|")
+        print("| Work | Tool | Seconds |" + " Ratio |" * ratios + " Peak MB |")
+        print("|---|---|--:|" + "--:|" * ratios + "--:|")
         baselines: dict[str, float] = {}
         works = list(dict.fromkeys(work for work, _ in self._seconds))
         for work, tool in sorted(self._seconds, key=lambda each: works.index(each[0])):
             seconds = statistics.median(self._seconds[work, tool])
-            ratio = seconds / baselines.setdefault(work, seconds)
+            ratio = f" {seconds / baselines.setdefault(work, seconds):.2f} |" * ratios
             megabytes = self._megabytes.get((work, tool), "")
-            print(f"| {work} | {tool} | {seconds:.1f} | {ratio:.2f} | {megabytes} |")
+            print(f"| {work} | {tool} | {seconds:.1f} |{ratio} {megabytes} |")

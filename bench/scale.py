@@ -2,31 +2,28 @@
 
 import sys
 
-from ledger import add_expenditures, create_legacy, create_target, run
+from ledger import add_expenditures, add_wide_requests, create_legacy, create_target, run
 from ledger_sql import LEDGER, TARGET
 from measure import AC15, SERVER_OPTIONS, Results
 
 from fixture.sandbox.mysql import MySQLServer, mysql_server
 
-# Rows, users, and how often a remark of about 20 characters is repeated.
+# How legacy is filled, with how many rows and users; then the batch, a table and its money.
 SHAPES = {
-    "small": (500_000, 20_000, 1),
-    "large": (5_000_000, 1_000_000, 1),
-    "wide": (10_000, 1_000, 2_500),
-    "biz_no": (200_000, 20_000, 1),
+    "small": (None, 500_000, 100_000, "1", LEDGER, "amount"),
+    "large": (None, 5_000_000, 1_000_000, "1", LEDGER, "amount"),
+    "wide": (add_wide_requests, 10_000, 1_000, "2", "t_user_balance_request", "amount"),
+    "biz_no": (add_expenditures, 50_000, 2_000, "2", "t_expenditure_log", "cost"),
+    "biz_no large": (add_expenditures, 500_000, 20_000, "2", "t_expenditure_log", "cost"),
 }
 
 
 def time_shape(results: Results, shape: str, server: MySQLServer, old: MySQLServer) -> None:
     """Legacy is on the other server, and every identity has to be minted."""
-    rows, users, repeats = SHAPES[shape]
-    batch, table, money = ("2", "t_expenditure_log", "cost")
-    if shape == "biz_no":
-        create_legacy(old.endpoint, 1, users)
-        add_expenditures(old.endpoint, rows, users)
-    else:
-        batch, table, money = "1", LEDGER, "amount"
-        create_legacy(old.endpoint, rows, users, repeats)
+    fill, rows, users, batch, table, money = SHAPES[shape]
+    create_legacy(old.endpoint, 1 if fill else rows, users)
+    if fill:
+        fill(old.endpoint, rows, users)
     create_target(server.endpoint, 0)
     env = server.env() | {name.replace("_DB_", "_LEGACY_"): v for name, v in old.env().items()}
 
@@ -47,7 +44,7 @@ def main() -> None:
     with mysql_server("8.4", SERVER_OPTIONS) as server, mysql_server("8.4", SERVER_OPTIONS) as old:
         for shape in sys.argv[1:] or SHAPES:
             time_shape(results, shape, server, old)
-    results.show()
+    results.show(ratios=False)
 
 
 if __name__ == "__main__":

@@ -71,10 +71,11 @@ def verified(report: "reports.VerifyReport") -> None:
             f"identity {each.identity}: {each.mentioned:,} mentioned, {each.verified:,} derived again "
             f"by the server, {each.trusted:,} trusted"
         )
-    checked = rows(sum(each.rows for each in report.tables))
+    total = sum(each.rows for each in report.tables)
+    checked = rows(total)
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
-        f"{report.scope}: {checked} match in every column.",
+        f"{report.scope}: {checked} match{'es' * (total == 1)} in every column.",
         f"{report.scope}: the target is not what the mapping gives.",
     )
 
