@@ -72,10 +72,10 @@ def verified(report: "reports.VerifyReport") -> None:
             f"by the server, {each.trusted:,} trusted"
         )
     total = sum(each.rows for each in report.tables)
-    checked = rows(total)
+    checked = f"{rows(total)} match{'es' * (total == 1)}"
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
-        f"{report.scope}: {checked} match{'es' * (total == 1)} in every column.",
+        f"{report.scope}: {checked} in every column.",
         f"{report.scope}: the target is not what the mapping gives.",
     )
 
