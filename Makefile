@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint servers faults mutation wheel bench
+.PHONY: demo test lint servers sweeps mutation wheel bench
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
@@ -22,8 +22,8 @@ servers: .venv/dev
 	for server in 8.0 9.6 mariadb; do \
 		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 $(END_TO_END) || exit; done
 
-faults: .venv/dev
-	$(BIN)/pytest -n 2 -m sweep tests/test_faults.py
+sweeps: .venv/dev
+	$(BIN)/pytest -n 2 -m sweep
 
 wheel: .venv/runtime
 	rm -rf build dist

@@ -68,8 +68,8 @@ def verified(report: "reports.VerifyReport") -> None:
     _checks(report.checks)
     for each in report.identities:
         line(
-            f"identity {each.identity}: {each.mentioned:,} mentioned, {each.verified:,} derived again "
-            f"by the server, {each.trusted:,} trusted"
+            f"identity {each.identity}: {each.mentioned:,} mentioned, "
+            f"{each.verified:,} derived again by the server, {each.trusted:,} trusted"
         )
     total = sum(each.rows for each in report.tables)
     checked = f"{rows(total)} match{'es' * (total == 1)}"

@@ -178,3 +178,9 @@ def test_mysql_5_7_serves_as_legacy(make_site, server):
         site.passes("clean", "--all")
         site.passes("clean2", "--all")
         assert site.target.contents() == {}
+
+
+@pytest.mark.sweep
+def test_batch_2_passes_mutate_across_two_servers(make_site, server, second_server):
+    site = make_site(server, second_server).with_sample()
+    assert "0 survived" in site.passes("mutate", "--batch", 2).out
