@@ -197,3 +197,19 @@ def test_the_first_migration_page_runs_as_written(blank):
     blank.passes(*clean)
     assert blank.target("SELECT * FROM new_shop.payment") == []
     blank.target("DROP DATABASE old_shop; DROP DATABASE new_shop")
+
+
+def test_a_name_that_implies_cents_or_a_time_is_asked_about_whatever_the_type(blank):
+    blank.legacy("""
+        CREATE TABLE t_pay (id int PRIMARY KEY, price decimal(10,2), fee decimal(10,0),
+            tip decimal(10,0), tax_cents int, updated tinyint, created int);
+        INSERT INTO t_pay VALUES (1, 19.99, 5, 5, 5, 1, 1700000000)""")
+    blank.target("""
+        CREATE TABLE pay (id int PRIMARY KEY, price_cents decimal(14,2), fee_cents decimal(18,0),
+            tip_cents varchar(20), tax_cents int, updated_at int, created_at int)""")
+    assert [each.split("?")[0] for each in drafted(blank)["tables"]["pay"]["questions"]] == [
+        "price_cents: is legacy's price in minor units too",
+        "fee_cents: is legacy's fee in minor units too",
+        "tip_cents: is legacy's tip in minor units too",
+        "updated_at: is this legacy's updated",
+    ]
