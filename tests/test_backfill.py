@@ -763,3 +763,58 @@ def test_memory_does_not_grow_with_the_rows(db):
         assert tracemalloc.get_traced_memory()[1] < 3_000_000  # the rows hold 4 MB
     finally:
         tracemalloc.stop()
+
+
+def amounts(db):
+    return [f"{amount:.2f}" for (amount,) in db("SELECT amt FROM t ORDER BY id")]
+
+
+def test_an_unedited_row_gets_its_saved_amount_and_a_reversed_one_is_named(db):
+    db("ALTER TABLE t ADD amt DECIMAL(10,2) DEFAULT 10.05")
+    file = db.file(set={"amt": "ROUND(amt * 0.3, 2)"}, undo={"amt": "amt / 0.3"})
+    db.cli(0, "apply")
+    assert db.call(backfill.undo, file).warnings == ()
+    assert amounts(db) == ["10.05", "10.05", "10.05"]
+    db.cli(0, "apply")
+    db("UPDATE t SET amt = 6 WHERE id = 20")
+    report = db.call(backfill.undo, file)
+    assert (report.restored, [(w.kind, w.rows) for w in report.warnings]) == (2, [("reversed", 1)])
+    assert amounts(db) == ["10.05", "20.00", "10.05"]
+
+
+@on("mysql", "postgres")
+def test_rounding_must_be_asked_for_and_a_widened_amount_is_still_restored(db):
+    db("ALTER TABLE t ADD amt DECIMAL(10,2) DEFAULT 10.05")
+    for column in ("amt", "n"):
+        db.file(set={column: f"{column} * 0.3"})
+        assert f"(2 rows): {column} would be rounded" in db.cli(1, "apply").out
+    db.file(set={"amt": "0"})
+    db.cli(0, "apply")
+    db(f"ALTER TABLE t {'MODIFY amt' if db.kind == 'mysql' else 'ALTER amt TYPE'} DECIMAL(12,4)")
+    db.cli(0, "undo")
+    assert amounts(db) == ["10.05", "10.05", "10.05"]
+
+
+@on("postgres")
+def test_a_table_with_heirs_is_refused_and_one_with_partitions_is_not(db):
+    db.file()
+    db.cli(0, "apply")
+    db(
+        "CREATE TABLE heir () INHERITS (t)",
+        "CREATE TABLE p (LIKE t INCLUDING ALL) PARTITION BY RANGE (id)",
+        "CREATE TABLE part PARTITION OF p DEFAULT",
+        "INSERT INTO p SELECT * FROM t",
+    )
+    for verb in ("apply", "undo"):
+        assert "Other tables inherit from t" in db.cli(2, verb).err
+    db.file(name="p", table="p")
+    db.cli(0, "apply")
+
+
+@on("sqlite")
+def test_the_command_line_enforces_foreign_keys_and_asks_for_quoted_sql(db):
+    db("ALTER TABLE t ADD parent INT REFERENCES t (id)")
+    db.file(set={"parent": "99"})
+    assert "FOREIGN KEY constraint failed" in db.cli(2, "apply").err
+    with pytest.raises(Ac15Error, match='SQL goes in quotes: write "0"'):
+        db.file(set={"n": 0})
