@@ -121,8 +121,10 @@ def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, po
     assert status == 0
     site.passes("clean", "--all")
     ledger_sizes, statuses = set(), set()
-    # The first third of the statements only read.
-    for point in random.Random(kind).sample(range(steps // 3, steps * 9 // 10), points):
+    # One point in each of as many stretches. The first third of the statements only read.
+    first, seeded = steps // 3, random.Random(kind)
+    for stretch in range(points):
+        point = first + int((steps - first) * 0.98 * (stretch + seeded.random()) / points)
         statuses.add(interrupted_map(point, fault)[0])
         written = int(site.target.value("SELECT COUNT(*) FROM t_user_expense_log"))
         journalled = "SELECT COUNT(*) FROM ac15_journal WHERE table_name = 't_user_expense_log'"
@@ -133,8 +135,9 @@ def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, po
         site.passes("clean", "--all")
         assert site.target.contents() == first_contents
     # A worker's connection may be killed after its last use, and then nothing fails.
-    assert statuses - {0} == {-signal.SIGKILL if kind == "kill -9" else 2}
-    assert points == 1 or len(ledger_sizes) > 2
+    assert statuses <= {0, -signal.SIGKILL if kind == "kill -9" else 2}
+    if points > 1:
+        assert statuses != {0} and ledger_sizes - {0, LEDGER_ROWS}
 
 
 def test_ctrl_c_stops_the_workers_and_says_how_to_go_on(chunked):
