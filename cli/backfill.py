@@ -158,4 +158,6 @@ def _undone(report: "UndoReport") -> None:
     done = f"{rows(report.restored)} restored, {report.kept:,} kept"
     if not report.was_applied:
         done = "not applied, so there is nothing to undo"
+        if report.on_record:
+            done += f". On record: {', '.join(report.on_record)}"
     verdict(report, f"{report.name}: {done}.", f"{report.name}: nothing was undone.")

@@ -818,3 +818,9 @@ def test_the_command_line_enforces_foreign_keys_and_asks_for_quoted_sql(db):
     assert "FOREIGN KEY constraint failed" in db.cli(2, "apply").err
     with pytest.raises(Ac15Error, match='SQL goes in quotes: write "0"'):
         db.file(set={"n": 0})
+
+
+def test_undo_under_a_mistyped_name_lists_the_names_on_record(db):
+    db.call(backfill.apply, db.file())
+    db.file(name="typo")
+    assert "nothing to undo. On record: b." in db.cli(0, "undo").out
