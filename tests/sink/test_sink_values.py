@@ -6,6 +6,7 @@ from decimal import Decimal
 from uuid import UUID
 
 from sink_engines import on, refused, run
+from sqlalchemy import create_engine
 
 from fixture.db.session import Session
 from fixture.sink import TableSink
@@ -308,3 +309,11 @@ def test_a_warning_in_an_early_statement_is_not_crowded_out(db):
         sink = TableSink(connection, "t", "upsert", ["id"], encoded=True)
         assert "Raise its max_error_count" in str(refused(sink, rows, "misconfigured"))
     assert db.rows() == []
+
+
+def test_a_type_that_sqlite_does_not_know_takes_text():
+    with create_engine("sqlite://").begin() as connection:
+        run(connection, "CREATE TABLE t (id UUID, amount MONEY)")
+        TableSink(connection, "t").send({"id": "a-b", "amount": 5})
+        refused(TableSink(connection, "t"), {"id": "c-d", "amount": "1,234.50"})
+        assert run(connection, "SELECT * FROM t") == [("a-b", 5)]
