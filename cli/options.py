@@ -33,9 +33,7 @@ mapping_flag = click.option(
 )
 
 
-def pairs(
-    _: click.Context, flag: click.Parameter, given: tuple[str, ...]
-) -> list[tuple[str, str]]:
+def pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
     if malformed := [each for each in given if "=" not in each]:
         raise click.BadParameter(f"{malformed[0]!r} is not {flag.metavar}")
     return [(each.partition("=")[0], each.partition("=")[2]) for each in given]

@@ -1,7 +1,7 @@
 """Parents are written first and removed last, and `clean` never cascades."""
 
 import pytest
-from test_traps_write import SCOPES, cannot_run, fails, migrates, section, small_chunks
+from small_tables import SCOPES, cannot_run, fails, migrates, section, small_chunks
 
 NODE = "id INT PRIMARY KEY, parent INT"
 BY_ID = 'sample = { column = "id", param = "user" }'

@@ -5,7 +5,7 @@ import os
 from string import Template
 
 import pytest
-from test_traps_write import cannot_run, migrates, one_table, section, small_chunks
+from small_tables import cannot_run, migrates, one_table, section, small_chunks
 
 from fixture.db.sql import name
 from fixture.sandbox.mysql import mysql_server

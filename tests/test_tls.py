@@ -8,7 +8,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from test_traps_write import cannot_run, migrates, one_table
+from small_tables import cannot_run, migrates, one_table
 
 from fixture.sandbox.mysql import mysql_server
 

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from test_traps_write import cannot_run, fails, migrates, one_table, section, small_chunks
+from small_tables import cannot_run, fails, migrates, one_table, section, small_chunks
 
 from fixture import Execution, Migration, Scope
 

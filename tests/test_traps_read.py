@@ -1,7 +1,7 @@
 """Ways in which a MySQL value or row is misread on its way out, and arrives whole instead."""
 
 import pytest
-from test_traps_write import fails, migrates, one_table, section, small_chunks
+from small_tables import fails, migrates, one_table, section, small_chunks
 
 from fixture.db.session import Session
 

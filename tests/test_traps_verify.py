@@ -1,7 +1,7 @@
 """Ways in which a comparison in MySQL passes wrong data, and `verify` does not."""
 
 import pytest
-from test_traps_write import cannot_run, fails, migrates, one_table, section, small_chunks
+from small_tables import cannot_run, fails, migrates, one_table, section, small_chunks
 
 from fixture.workers import Pool
 

@@ -1,0 +1,53 @@
+"""Small tables with their mapping, made in one line, and the usual checks on them."""
+
+import json
+
+import pytest
+
+SCOPES = pytest.mark.parametrize("scope", [(), ("--all",)], ids=["sample", "all"])
+
+
+def section(site, legacy, target=None, rows=None, *, name="t", key=("id",), more="", **rules):
+    """Makes the table on both sides. A column is copied, unless it has a rule, or None for one."""
+    site.legacy(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({legacy})")
+    site.target(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({target or legacy})")
+    if rows:
+        site.legacy(f"INSERT INTO {name} VALUES {rows}")
+    copies = {row[0]: "" for row in site.target(f"SHOW COLUMNS FROM {name}")}
+    columns = "".join(
+        f'{column} = {{ from = "{column}", {rule} }}\n' if rule else f'{column} = "{column}"\n'
+        for column, rule in (copies | rules).items()
+        if rule is not None
+    )
+    head = f'[tables.{name}]\nfrom = "{name}"\nkey = {json.dumps(key)}\n{more}\n'
+    return f"{head}[tables.{name}.columns]\n{columns}"
+
+
+def one_table(site, *arguments, **options):
+    site.target("DROP TABLE IF EXISTS ac15_journal, ac15_scopes")
+    site.use_mapping(section(site, *arguments, **options))
+
+
+def fails(site, *arguments):
+    """The (column, kind, rows) of each finding of a command that must exit 1."""
+    outcome = site.run(*arguments, "--json")
+    assert outcome.code == 1, outcome.out + outcome.err
+    return sorted((finding[1:] for finding in outcome.findings), key=repr)
+
+
+def cannot_run(site, *arguments):
+    outcome = site.run(*arguments)
+    assert (outcome.code, outcome.out) == (2, ""), outcome.out + outcome.err
+    assert "Traceback" not in outcome.err
+    return outcome.err
+
+
+def migrates(site, *scope):
+    site.passes("map", *scope)
+    return site.passes("verify", "--json", *scope).json
+
+
+def small_chunks(monkeypatch, rows=2):
+    monkeypatch.setattr("fixture.load.run.CHUNK_ROWS", rows)
+    monkeypatch.setattr("fixture.verify.run.SLICE_ROWS", rows)
+    monkeypatch.setattr("fixture.db.session.BATCH_ROWS", rows)
