@@ -567,6 +567,14 @@ def test_a_row_changed_since_is_named_and_stops_undo_unless_kept_or_forced(db):
     assert db("SELECT * FROM t ORDER BY id") == [(10, 1, "a"), (20, 9, None)]
 
 
+def test_an_export_leaves_a_negative_amount_a_number(db):
+    db("UPDATE t SET n = -4, note = '-4+A1'")
+    db.file(where="id = 10", expect=1, set={"n": "0", "note": "'-0.50'"})
+    db.cli(0, "apply")
+    db.cli(0, "undo", "--export", "rows.csv")
+    assert Path("rows.csv").read_text().splitlines()[1] == '"10","0","-0.50","-4","\'-4+A1"'
+
+
 def test_reverse_expressions_keep_later_edits_and_touch_only_recorded_rows(db):
     db.file(set={"n": "n + 100", "note": "'marked'"}, undo={"n": "n - 100 -- back"})
     db.cli(0, "apply")
@@ -722,7 +730,7 @@ def test_a_rehearsal_tells_reordered_json_from_changed_and_leaves_nothing(db):
 
 
 def test_data_stays_text_in_csv_markdown_and_the_terminal(db):
-    notes = ["=1+1", "+1", "-1", "@a", "\t=1", " =1", "＝1", "'", "a|b`<i>[x](y)\n# \x1b[2J", ""]
+    notes = ["=1+1", "+1", "-A", "@a", "\t=1", " =1", "＝1", "'", "a|b`<i>[x](y)\n# \x1b[2J", ""]
     rows = (f"({id}, 2, '{note.replace(chr(39), chr(39) * 2)}')" for id, note in enumerate(notes))
     db(f"INSERT INTO t VALUES {', '.join(rows)}, (11, 2, NULL)")
     db.file(
