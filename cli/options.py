@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from fixture.errors import Ac15Error
-
 from .terminal import progress_bar
 
 if TYPE_CHECKING:
@@ -102,9 +100,10 @@ def opened(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"]]:
     with ExitStack() as stack:
         jobs, executor = flags.get("jobs"), None
         if address := flags.get("scheduler"):
-            client = stack.enter_context(_dask_client(address))
-            executor = client.get_executor(pure=False)
-            jobs = jobs or sum(client.nthreads().values())
+            from .cluster import dask_cluster
+
+            executor, threads = stack.enter_context(dask_cluster(address))
+            jobs = jobs or threads
         execution = Execution(
             jobs or min(os.cpu_count() or 1, 16),
             executor,
@@ -113,16 +112,3 @@ def opened(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"]]:
         )
         scope = Scope(flags["batch"], params, flags["all_rows"])
         yield Migration(flags["mapping"], execution=execution), scope
-
-
-def _dask_client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise Ac15Error("--scheduler needs the extra `dask`. Install ac15[dask].") from None
-    try:
-        client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
-        client.wait_for_workers(1, timeout=10)
-    except (OSError, ValueError) as error:
-        raise Ac15Error(f"The Dask scheduler at {address} cannot be used: {error}") from None
-    return client

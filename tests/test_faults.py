@@ -7,13 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 
 import psutil
 import pymysql
 import pytest
 from sites import LEGACY, TARGET, Database
+from waiting import has_lock_wait, wait_until
 
 from fixture import workers
 from fixture.cli.main import main
@@ -39,13 +39,6 @@ def chunked(make_site, fragile_server, monkeypatch):
     site.target("INSERT INTO t_user VALUES ('01HZZZZZZZZZZZZZZZZZZZZZZZ', NOW(), NOW())")
     site.target("INSERT INTO t_legacy_mapping VALUES (7001, '01HZZZZZZZZZZZZZZZZZZZZZZZ')")
     return site
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def has_ended(process):
@@ -163,12 +156,6 @@ def test_ctrl_c_stops_the_workers_and_says_how_to_go_on(chunked):
     chunked.passes(*MAP_ALL)
 
 
-def has_lock_wait(site):
-    time.sleep(0.15)  # the server refreshes this table only when it has not been read for a while
-    waiting = "SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
-    return site.legacy.value(waiting) != "0"
-
-
 def in_background(*arguments):
     statuses = []
     thread = threading.Thread(target=lambda: statuses.append(main(list(arguments))))
@@ -197,6 +184,19 @@ def test_a_deadlock_is_retried_and_a_second_writer_is_refused_meanwhile(chunked)
         ("1.00",),
         ("1.00",),
     ]
+
+
+def test_clean_waits_for_a_chunk_that_is_about_to_commit(chunked):
+    chunked.passes("map", "--all")
+    (entry,) = chunked.target("SELECT * FROM ac15_journal WHERE row_key = LPAD(7, 20, 0)")
+    chunked.target("DELETE FROM ac15_journal WHERE row_key = LPAD(7, 20, 0)")
+    chunked.target("BEGIN; INSERT INTO ac15_journal VALUES %s", entry)
+    chunked.target("SELECT id FROM ac15_scopes LOCK IN SHARE MODE")
+    status = in_background("clean", "--all")
+    wait_until(lambda: has_lock_wait(chunked))
+    chunked.target("COMMIT")
+    assert status() == 0
+    assert chunked.target.contents().keys() == {"t_user", "t_legacy_mapping"}
 
 
 def test_a_lock_that_is_never_freed_ends_in_an_error(chunked, monkeypatch):

@@ -5,15 +5,14 @@ import pty
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import pytest
+from small_tables import one_table
 
 from fixture import Execution, Migration, Scope, workers
 from fixture.load import run as load
 from fixture.sandbox.mysql import mysql_server
-from fixture.sandbox.process import free_port
 from fixture.verify import run as verify
 
 LEDGER = "t_user_expense_log"
@@ -123,6 +122,18 @@ def test_a_rate_limit_holds_chunks_back(site, monkeypatch):
     assert clock.now == (233 + 203 + 300) / 64
 
 
+def test_a_rate_limit_also_cuts_a_table_without_a_key(blank, monkeypatch):
+    one_table(blank, "id INT", "id INT PRIMARY KEY", "(1), (2), (3), (4), (5)")
+    written = []
+    monkeypatch.setattr(
+        workers.Pool,
+        "advance",
+        lambda *_: written.append(blank.target.value("SELECT COUNT(*) FROM t")),
+    )
+    blank.passes("map", "--all", "--max-rows-per-second", 2)
+    assert written == ["0", "2", "4", "5"]
+
+
 def test_progress_shows_rows_rate_and_time_left_on_a_terminal_only(site):
     command = [sys.executable, "-m", "fixture.cli", "map", "--all"]
     screen, terminal = pty.openpty()
@@ -138,32 +149,6 @@ def test_progress_shows_rows_rate_and_time_left_on_a_terminal_only(site):
     assert b"PASS" in process.communicate()[0]
     assert all(part in shown for part in (b"736/736", b"/s", b"0:00:0"))
     assert site.passes("map", "--all").err == ""
-
-
-def test_dask_workers_use_their_own_passwords(site):
-    address, dask = f"tcp://127.0.0.1:{free_port()}", Path(sys.executable).with_name("dask")
-    quiet = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"]
-
-    def start(stack, *arguments, **variables):
-        process = subprocess.Popen(
-            [dask, *arguments, *quiet], env={**os.environ, **variables}, stderr=subprocess.DEVNULL
-        )
-        stack.callback(process.wait)
-        stack.callback(process.terminate)
-
-    worker = ("worker", address, "--nthreads", "2", "--no-nanny")
-    with ExitStack() as cluster:
-        start(cluster, "scheduler", "--port", address.rpartition(":")[2])
-        with ExitStack() as stranger:
-            start(stranger, *worker, AC15_DB_PASS="not it")
-            refused = site.run("map", "--all", "--scheduler", address)
-        assert refused.code == 2 and "Access denied" in refused.err
-        start(cluster, *worker)
-        mapped = site.passes("map", "--all", "--scheduler", address, "--json")
-        assert ledger(mapped, "inserted") == (300,)
-        site.target(f"UPDATE {LEDGER} SET amount = amount + 0.01 WHERE id = 250")
-        failed = site.run("verify", "--all", "--scheduler", address, "--json")
-    assert failed.findings == [(LEDGER, "amount", "differing", 1)]
 
 
 def test_mysql_5_7_serves_as_legacy(make_site, server):

@@ -1,0 +1,44 @@
+"""A Dask cluster as an executor that does not wait for ever."""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from fixture.errors import Ac15Error
+
+WAIT_SECONDS = 10
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """With the number of its workers' threads."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise Ac15Error("--scheduler needs the extra `dask`. Install ac15[dask].") from None
+    try:
+        client: Any = Client(address, timeout=WAIT_SECONDS)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise Ac15Error(f"The Dask scheduler at {address} cannot be used: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+            threading.Thread(target=_close_when_deserted, args=[client], daemon=True).start()
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except (TimeoutError, CancelledError, KilledWorker):
+            raise Ac15Error(
+                f"The Dask cluster at {address} has no working scheduler or worker. "
+                "Start them, and run the same command again."
+            ) from None
+
+
+def _close_when_deserted(client: Any) -> None:
+    """That cancels the chunks, which would wait for a new worker without end."""
+    with suppress(Exception):  # also when the command closes the client
+        while True:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+            time.sleep(1)
+    client.close()

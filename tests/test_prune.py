@@ -1,0 +1,77 @@
+"""--prune removes the rows that legacy no longer gives, and no others."""
+
+import pytest
+from small_tables import fails, migrates, one_table, section, small_chunks
+
+PRUNE = ("map", "--all", "--prune")
+NAMED = "id INT PRIMARY KEY, name VARCHAR(9) UNIQUE, up INT"
+POINTING = f"{NAMED}, FOREIGN KEY (up) REFERENCES t (id)"
+GBK_KEYED = "k VARCHAR(5) CHARSET gbk PRIMARY KEY, id INT NOT NULL"
+GBK_ROWS = "(_gbk X'A140', 1), (_gbk X'AAA1', 2), ('a', 3), ('中', 4)"
+
+
+def pruned(site):
+    counts = site.passes(*PRUNE, "--json").tables("inserted", "pruned")
+    site.passes("verify", "--all")
+    return counts
+
+
+def test_a_legacy_key_that_text_cannot_carry_is_refused(blank, monkeypatch):
+    small_chunks(monkeypatch, 1)
+    one_table(blank, GBK_KEYED, "id INT PRIMARY KEY", GBK_ROWS, more='ignore = ["k"]')
+    for command in ("plan", "map"):
+        assert fails(blank, command, "--all") == [("k", "unreadable", 2)]
+    assert blank.target.contents() == {}
+    more = 'ignore = ["k"]\nlegacy_key = ["id"]'
+    one_table(blank, GBK_KEYED, "id INT PRIMARY KEY", GBK_ROWS, more=more)
+    assert [pruned(blank), pruned(blank)] == [{"t": (4, 0)}, {"t": (0, 0)}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "rows"),
+    [
+        ("INT", '["k"]', "(1, NULL), (2, 0)"),
+        ("VARCHAR(5)", '["k"]', "(1, NULL), (2, 'a')"),
+        ("VARCHAR(5)", '["k"]', "(1, ''), (2, 'a')"),
+        ("DATE", '["k"]', "(1, NULL), (2, '2020-01-01')"),
+        ("INT", '["id", "k"]', "(1, NULL), (2, NULL)"),
+    ],
+)
+def test_a_legacy_key_may_be_null_or_empty(blank, kind, key, rows):
+    more = f'ignore = ["k"]\nlegacy_key = {key}'
+    one_table(blank, f"id INT NOT NULL, k {kind}", "id INT PRIMARY KEY", rows, more=more)
+    assert [pruned(blank), pruned(blank)] == [{"t": (2, 0)}, {"t": (0, 0)}]
+    blank.legacy("DELETE FROM t WHERE id = 1")
+    assert pruned(blank) == {"t": (0, 1)}
+
+
+def test_in_a_tree_a_leaf_goes_before_the_load_and_a_branch_after_it(blank):
+    one_table(blank, NAMED, POINTING, "(1, 'root', NULL), (2, 'branch', 1), (3, 'leaf', 2)")
+    migrates(blank, "--all")
+    blank.legacy("DELETE FROM t WHERE id = 2; UPDATE t SET id = 4, up = 1 WHERE id = 3")
+    assert pruned(blank) == {"t": (1, 2)}
+
+
+def test_a_parent_that_is_in_the_way_is_named_with_a_way_out(blank):
+    one_table(blank, NAMED, POINTING, "(1, 'root', NULL), (2, 'leaf', 1)")
+    migrates(blank, "--all")
+    blank.legacy("UPDATE t SET id = 9 WHERE id = 1; UPDATE t SET up = 9 WHERE id = 2")
+    assert "run `clean --all` and then `map --all`" in blank.refuses(1, *PRUNE).out
+    blank.passes("clean", "--all")
+    migrates(blank, "--all")
+
+
+def test_a_key_may_refer_to_a_parent_that_is_new(blank):
+    numbered = "id INT AUTO_INCREMENT PRIMARY KEY, code VARCHAR(9) NOT NULL UNIQUE"
+    parent = section(
+        blank, "code VARCHAR(9) PRIMARY KEY", numbered, "('a')",
+        name="p", key=["code"], more='generated = ["id"]', id=None,
+    )  # fmt: skip
+    child = section(
+        blank, "id INT PRIMARY KEY, p VARCHAR(9)", "id INT, p INT, PRIMARY KEY (id, p)", "(1, 'a')",
+        key=["id", "p"], p='rule = "reference", of = "p"',
+    )  # fmt: skip
+    blank.use_mapping(parent + child)
+    migrates(blank, "--all")
+    blank.legacy("INSERT INTO p VALUES ('b'); UPDATE t SET p = 'b'")
+    assert pruned(blank) == {"p": (1, 0), "t": (1, 1)}
