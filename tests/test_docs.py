@@ -67,11 +67,19 @@ def test_every_command_flag_and_rule_is_documented():
     assert [word for word in words if not re.search(rf"[` ]{word}\b", MANUAL)] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES[page.resolve()], re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_every_link_leads_somewhere():
     links = [
-        (path, link) for path in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", PAGES[path])
+        (page.parent / (path or page.name), anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", PAGES[page])
     ]
-    assert links and [link for path, link in links if not (path.parent / link).exists()] == []
+    assert links and [path for path, _ in links if not path.exists()] == []
+    assert [anchor for path, anchor in links if anchor and anchor not in anchors(path)] == []
 
 
 def test_help_loads_no_database_library():
