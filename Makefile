@@ -15,12 +15,9 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-END_TO_END := tests/sink $(wildcard $(patsubst %,tests/test_%*.py,\
-	flow damage journal identities refusals twins traps hostile foreign_keys mutate backfill))
-
 servers: .venv/dev
 	for server in 8.0 9.6 mariadb; do \
-		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 $(END_TO_END) || exit; done
+		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 -m 'servers and not sweep' || exit; done
 
 sweeps: .venv/dev
 	$(BIN)/pytest -n 2 -m sweep

@@ -7,7 +7,7 @@ from fixture.db.script import statements
 from fixture.db.session import Session
 from fixture.db.settings import Endpoint
 from fixture.mapping.file import BUILTIN, MappingFile
-from fixture.verify.twin_basics import ulid
+from fixture.twins.ids import ulid
 
 
 def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, ...]]:

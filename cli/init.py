@@ -10,7 +10,7 @@ from .options import json_flag, pairs
 from .terminal import emit, line
 
 if TYPE_CHECKING:
-    from fixture.init.run import InitReport
+    from fixture.commands.init.run import InitReport
 
 
 @click.command()
@@ -41,8 +41,8 @@ def init(
     What is in doubt, or would lose something, is left in FILE (by default mapping.toml) as a
     question. No file is overwritten, and no database is written.
     """
+    from fixture.commands.init.run import copy_builtin, draft_mapping
     from fixture.db.settings import Settings
-    from fixture.init.run import copy_builtin, draft_mapping
 
     paired = {new: old for old, new in pair}
     if len(paired) < len(pair):

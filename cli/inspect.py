@@ -22,7 +22,7 @@ def check(mapping: str | None, as_json: bool) -> int:
     Exits with 2 if it has any. It reads no rows: `plan` does that.
     """
     from fixture import Migration
-    from fixture.check import problems_report
+    from fixture.commands.check import problems_report
     from fixture.files import FileProblems
 
     try:
@@ -37,7 +37,8 @@ def _checked(report: "reports.CheckReport") -> None:
     for problem in report.problems:
         line(f"{problem.key}: {problem.message}")
     if count := len(report.problems):
-        line(f"FAIL  {report.mapping}: {count} problem{'s' * (count != 1)}.", "red")
+        problems = "1 problem" if count == 1 else f"{count} problems"
+        line(f"FAIL  {report.mapping}: {problems}.", "red")
     else:
         line(f"PASS  {report.mapping} fits both schemas: {', '.join(report.tables)}.", "green")
 

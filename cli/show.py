@@ -33,7 +33,9 @@ def mapped(report: "reports.MapReport") -> None:
         )
         table(("table", "inserted", "updated", "unchanged", "pruned")[:width], listed)
     pruned = sum(each.pruned for each in report.tables)
-    done = f"{rows(report.rows_written - pruned)} written" + f", {pruned:,} pruned" * bool(pruned)
+    done = f"{rows(report.rows_written - pruned)} written"
+    if pruned:
+        done += f", {pruned:,} pruned"
     left = (
         f"stopped with {done}; `clean --all` undoes the load"
         if report.rows_written
@@ -72,7 +74,7 @@ def verified(report: "reports.VerifyReport") -> None:
             f"{each.verified:,} derived again by the server, {each.trusted:,} trusted"
         )
     total = sum(each.rows for each in report.tables)
-    checked = f"{rows(total)} match{'es' * (total == 1)}"
+    checked = "1 row matches" if total == 1 else f"{rows(total)} match"
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
         f"{report.scope}: {checked} in every column.",

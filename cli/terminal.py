@@ -48,14 +48,15 @@ def _cell(value: object) -> str:
 
 
 def rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def findings(found: Iterable["Finding"], label: str, color: str) -> None:
     for finding in found:
         subject = ".".join(filter(None, (finding.table, finding.column)))
         counted = f" ({rows(finding.rows)})" if finding.rows else ""
-        line(f"{label}{subject}{counted}{': ' * bool(subject)}{finding.message}", color)
+        colon = ": " if subject else ""
+        line(f"{label}{subject}{counted}{colon}{finding.message}", color)
         for example in finding.examples:
             key = ", ".join(f"{column}={quoted(value)}" for column, value in example.key.items())
             values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())

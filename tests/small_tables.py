@@ -48,6 +48,6 @@ def migrates(site, *scope):
 
 
 def small_chunks(monkeypatch, rows=2):
-    monkeypatch.setattr("fixture.load.run.CHUNK_ROWS", rows)
-    monkeypatch.setattr("fixture.verify.run.SLICE_ROWS", rows)
+    monkeypatch.setattr("fixture.load.schedule.CHUNK_ROWS", rows)
+    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", rows)
     monkeypatch.setattr("fixture.db.session.BATCH_ROWS", rows)

@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from typing import get_args
 
@@ -65,6 +66,13 @@ def test_every_command_flag_and_rule_is_documented():
     words = {each.name for each in commands(ac15)} | {flag for flag in flags if flag[0] == "-"}
     words |= {get_args(rule.model_fields["rule"].annotation)[0] for rule in get_args(Rule)}
     assert [word for word in words if not re.search(rf"[` ]{word}\b", MANUAL)] == []
+
+
+def test_the_layers_are_shown_as_they_are_enforced():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    page = PAGES[ROOT / "docs/architecture.md"].partition("## Layers")[2].partition("\n## ")[0]
+    shown = [re.sub(r"[`\\]", "", row) for row in re.findall(r"^\| (`.*?`) \| ", page, re.M)]
+    assert shown == [layer.strip("()") for layer in contracts["contracts"][0]["layers"]]
 
 
 def anchors(page):
