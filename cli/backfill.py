@@ -101,7 +101,7 @@ def _value(value: str) -> str:
 
 
 def _counted(report: "PlanReport") -> str:
-    applied = " It is already applied." * report.already_applied
+    applied = " It is already applied." if report.already_applied else ""
     return f"{rows(report.rows)} selected, {report.expect:,} expected.{applied}"
 
 
@@ -116,7 +116,7 @@ def _planned(report: "PlanReport") -> None:
 def _code(text: str) -> str:
     """In a code span nothing is a link, a mention or HTML."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    pad = " " * ("`" in text or not text)
+    pad = " " if "`" in text or not text else ""
     return f"{fence}{pad}{printable(text)}{pad}{fence}"
 
 
@@ -148,7 +148,9 @@ def _applied(report: "ApplyReport") -> None:
         for each in seen.examples:
             for side, row in each.values.items():
                 line(f"    {side:6} {'(no such row)' if row is None else row}")
-    done = f"{rows(report.updated)} updated{', then rolled back' * report.rehearsed}"
+    done = f"{rows(report.updated)} updated"
+    if report.rehearsed:
+        done += ", then rolled back"
     if report.already_applied:
         done = "already applied, so nothing was changed"
     verdict(report, f"{report.name}: {done}.", f"{report.name}: nothing was changed.")
