@@ -131,7 +131,9 @@ class Db:
             user, grant = "clerk", "GRANT TEMPORARY ON DATABASE postgres TO clerk"
             self("CREATE USER clerk PASSWORD 'clerk-secret'", "GRANT USAGE ON SCHEMA sink TO clerk")
             self("REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC")
-        self(f"GRANT SELECT, INSERT, UPDATE ON t TO {user}", *[grant] * temporary_tables)
+        self(f"GRANT SELECT, INSERT, UPDATE ON t TO {user}")
+        if temporary_tables:
+            self(grant)
         try:
             url = self.url.set(username="clerk", password="clerk-secret")
             yield self.new_engine(url, poolclass=NullPool)

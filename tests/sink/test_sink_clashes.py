@@ -10,6 +10,8 @@ from sqlalchemy import event
 
 from fixture.sink import TableSink
 
+pytestmark = pytest.mark.servers
+
 
 def keyed(*keys):
     return [{"k": key, "a": at} for at, key in enumerate(keys)]

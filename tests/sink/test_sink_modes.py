@@ -7,6 +7,8 @@ from sink_engines import on, refused
 
 from fixture.sink import Receipt, SinkError, TableSink
 
+pytestmark = pytest.mark.servers
+
 TABLE = "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT, c INT DEFAULT 7)"
 
 

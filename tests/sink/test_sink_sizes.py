@@ -9,6 +9,8 @@ from sqlalchemy import event
 
 from fixture.sink import TableSink
 
+pytestmark = pytest.mark.servers
+
 PACKET_BYTES = 32 * 1024
 HEADER_BYTES = 4
 

@@ -12,6 +12,8 @@ from sqlalchemy.exc import PendingRollbackError
 
 from fixture.sink import TableSink, transactions
 
+pytestmark = pytest.mark.servers
+
 TABLE = "CREATE TABLE t (id INT PRIMARY KEY, a INT CHECK (a >= 0))"
 GOOD = [{"id": 1, "a": 1}, {"id": 2, "a": 2}]
 BAD = [*GOOD, {"id": 3, "a": -1}]

@@ -5,11 +5,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from uuid import UUID
 
+import pytest
 from sink_engines import on, refused, run
 from sqlalchemy import create_engine
 
 from fixture.db.session import Session
 from fixture.sink import TableSink
+
+pytestmark = pytest.mark.servers
 
 MOMENT = datetime(2026, 1, 31, 23, 59, 59, 999_600)
 LARGE = Decimal("123456789012345678.91")
@@ -253,7 +256,10 @@ def test_a_callers_lax_session_hides_no_loss_and_is_given_back(db):
         "a DECIMAL(6,2), n INT NOT NULL DEFAULT 1)"
     )
     show = "SELECT @@sql_mode, @@sql_notes, @@sql_select_limit, @@unique_checks"
-    for mode in ("", "NO_BACKSLASH_ESCAPES", "ANSI", *["EMPTY_STRING_IS_NULL"] * db.mariadb):
+    modes = ["", "NO_BACKSLASH_ESCAPES", "ANSI"]
+    if db.mariadb:
+        modes.append("EMPTY_STRING_IS_NULL")
+    for mode in modes:
         with db.engine.connect() as connection:
             run(
                 connection,
