@@ -77,7 +77,7 @@ def test_a_verifier_that_ignores_a_column_lets_mutants_survive(small, monkeypatc
         lambda stored, *rest: "TRUE" if "creator" in stored else exact(stored, *rest),
     )
     outcome = small.run("mutate", "--json")
-    assert (outcome.code, outcome.findings) == (1, [("t", "creator", "survived", 0)])
+    assert (outcome.code, outcome.findings) == (1, [("t", "creator", "survived", 0)] * 2)
     assert "the mutant \"NULL to ''\" was not noticed" in small.run("mutate").out
 
 

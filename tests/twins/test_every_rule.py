@@ -18,7 +18,7 @@ ROWS = {
     "text": ("text", "'中文字'", 'overflow = "truncate"', "varchar(2)", "中文", "cut by bytes"),
     "biz_no": ("text", f"'{HEX}'", "", "char(32)", HEX, "regenerate biz_no"),
     "code": ("int", "1", 'codes = { 1 = "in", 2 = "out" }', "char(3)", "in", "neighbouring code"),
-    "datetime": ("int", "0", 'unit = "seconds", to_offset = "+08:00"', "datetime", "1970-01-01 08:00:00", "ignore the offset"),
+    "datetime": ("int", "86400", 'unit = "seconds"', "date", "1970-01-02", "other time unit"),
     "identity": ("int", "7", 'of = "user"', "char(2)", "U7", "another value"),
     "reference": ("int", "7", 'of = "parent"', "int", "1", "next parent"),
     "custom": ("int", "7", 'use = "own.py:Twice"', "mediumint", "14", "skip the rule"),
