@@ -1,0 +1,151 @@
+"""Every command, run with --json: its status, fields, findings and cases."""
+
+from pytest import MonkeyPatch
+from released_data import DATA, read, restore
+
+from fixture.sandbox.sample import fill_legacy
+
+SMALL = """
+[tables.t]
+from = "t"
+key = ["id"]
+columns = { id = "id", cost = { rule = "money", from = "cost" } }
+
+[[checks]]
+name = "no cost is 13"
+on = "target"
+tables = ["t"]
+sql = "SELECT id FROM t WHERE cost = 13"
+"""
+
+
+def fields(path, value):
+    """A NULL has no type to show: the report classes say where one may stand."""
+    if value is not None:
+        yield f"{path}: {type(value).__name__}", {}
+    if isinstance(value, list):
+        for each in value:
+            yield from fields(f"{path}[]", each)
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from (
+                fields(f"{path}.{key}", each) if each is not None else [(f"{path}.{key}", {})]
+            )
+
+
+class Runs(dict):
+    def __init__(self, site):
+        self.site = site
+
+    def see(self, command, when, *arguments):
+        outcome = self.site.run(*command.split(), *arguments, "--json")
+        document = outcome.json
+        self[f"{command}, {when}"] = {"status": outcome.code, "passed": document.get("passed")}
+        self.update(fields(f"{command} --json ", document))
+        for level in ("findings", "warnings"):
+            self.update(
+                (f"{command}, {when} > {level} > {f['kind']}", {}) for f in document.get(level, ())
+            )
+        return document
+
+    def see_cases(self, table):
+        for column in self.see("explain", table, table)["columns"]:
+            for case in column["cases"]:
+                self[f"case {case['case']}"] = {"severity": case["severity"]}
+
+
+def shop(site):
+    runs = Runs(restore(site, "shop"))
+    for command in ("check", "plan", "count", "verify", "map", "idem", "clean"):
+        runs.see(command, "as released")
+    for command in ("count2", "verify2", "map2", "idem2", "clean2"):
+        runs[f"{command} > scope"] = {"is": runs.see(command, "as released")["scope"]}
+    site.target("UPDATE id_map SET new_id = '01KDVDNA000000000000000000' WHERE old_id = '9'")
+    runs.see("verify", "an id that the mint does not give")
+    runs.see("plan", "covering", "--cover")
+    for table in ("currency", "account", "posting", "rate", "fees"):
+        runs.see_cases(table)
+    runs.see("explain", "no such table", "nothing")
+    runs.see("map", "no such flag", "--nothing")
+    runs.see("verify", "no such owner", "--param", "owner=404")
+    return runs
+
+
+def faults(site):
+    runs = Runs(site)
+    site.use_mapping(SMALL)
+    site.legacy("CREATE TABLE t (id INT PRIMARY KEY, cost DECIMAL(9,3))")
+    site.legacy("INSERT INTO t VALUES (1, 1.005), (2, -2)")
+    runs.see("check", "no target table")
+    script = site.folder / "elsewhere.sql"
+    script.write_text("SET @a = 1; CREATE TABLE t (id SERIAL, cost DECIMAL(5,2))")
+    site.setenv(AC15_CORE_DDL=script)
+    runs.see("ddl", "AC15_CORE_DDL names the script")
+    runs.see("ddl", "again")
+    runs.see(
+        "init", "from schemas", "a.toml", "--legacy", site.legacy.name, "--target", site.target.name
+    )
+    runs.see("init", "built in", "b.toml", "--builtin")
+    runs.see("mutate", "sound")
+    runs.see("map", "another count", "--expect", "t=9")
+    site.target("INSERT INTO t VALUES (1, 13), (3, 0)")
+    runs.see("verify", "wrong rows")
+    runs.see("map", "their row")
+    runs.see("map", "overwriting", "--overwrite")
+    site.target("UPDATE t SET cost = 7 WHERE id = 2")
+    for command in ("map", "idem", "clean"):
+        runs.see(command, "an edited row")
+    site.target("UPDATE t SET cost = -2 WHERE id = 2")
+    site.target("CREATE TABLE child (id BIGINT UNSIGNED, FOREIGN KEY (id) REFERENCES t (id))")
+    site.target("INSERT INTO child VALUES (2)")
+    runs.see("clean", "a row in use")
+    site.legacy("INSERT INTO t VALUES (50, 50)")
+    runs.see("verify", "a higher id in legacy")
+    site.target("ALTER TABLE t ADD CHECK (cost < 50)")
+    runs.see("map", "a constraint")
+    site.legacy("UPDATE t SET cost = 99999")
+    for command in ("plan", "map", "mutate"):
+        runs.see(command, "too large")
+    site.use_mapping('[tables.u]\nfrom = "u"\nkey = ["name"]\ncolumns = { name = "name" }')
+    site.legacy("CREATE TABLE u (name VARCHAR(9) CHARSET gbk); INSERT INTO u VALUES ('a'), ('a')")
+    site.target("CREATE TABLE u (name CHAR(9) CHARSET latin1 PRIMARY KEY)")
+    runs.see_cases("u")
+    runs.see("map", "one key twice")
+    return runs
+
+
+def backfills(site):
+    runs, file = Runs(site), DATA / "backfill.toml"
+    url = site.server.url(site.target.name)
+    site.setenv(AC15_BACKFILL_URL=url.render_as_string(hide_password=False))
+    site.target(read("backfill_before.sql"))
+    runs.see("backfill plan", "AC15_BACKFILL_URL names the database", file)
+    runs.see("backfill apply", "rehearsed", file, "--rehearse")
+    runs.see("backfill apply", "as expected", file)
+    site.target("UPDATE invoice SET note = 'edited', cents = 1 WHERE id = -1")
+    runs.see("backfill undo", "an edited row", file)
+    runs.see("backfill undo", "forced", file, "--force")
+    site.target("DELETE FROM invoice WHERE id = -1")
+    runs.see("backfill plan", "another count", file)
+    runs.see("backfill apply", "another count", file)
+    runs.see("backfill undo", "no such file", "nothing.toml")
+    return runs
+
+
+def sandboxes(site):
+    runs, state = Runs(site), site.folder / "state"
+    site.setenv(XDG_STATE_HOME=state)
+    # The size of the generated ledger changes no field, and takes most of the time.
+    with MonkeyPatch.context() as patch:
+        patch.setattr(fill_legacy, "__defaults__", ("finance_bk", 52))
+        runs.see("demo", "whole")
+        path = runs.see("sandbox up", "in XDG_STATE_HOME")["password_file"]
+    assert path.startswith(str(state))  # or `down` would stop the developer's own sandbox
+    runs.see("sandbox down", "running")
+    site.setenv(AC15_MYSQLD=site.folder / "no-mysqld")
+    error = runs.see("demo", "AC15_MYSQLD names no program")["error"]
+    runs["AC15_MYSQLD"] = {"is read": "no-mysqld" in error}
+    return runs
+
+
+SCENES = [shop, faults, backfills, sandboxes]

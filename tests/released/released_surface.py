@@ -1,0 +1,187 @@
+"""What users can rely on, as {"parent > name": facts}, and what breaks it."""
+
+import dataclasses
+import inspect
+import json
+import types
+import typing
+from importlib import import_module
+
+import click
+from released_data import read
+
+from fixture import Scope, Settings, backfill
+from fixture.cli.main import ac15
+from fixture.mapping.file import Document
+from fixture.report import reports
+
+SETTINGS = [
+    *(
+        f"AC15_{side}_{part}"
+        for side in ("DB", "LEGACY")
+        for part in ("HOST", "PORT", "USER", "PASS", "SSL_CA")
+    ),
+    "AC15_TARGET_DB",
+    "AC15_LEGACY_DB",
+    "AC15_TIMEOUT",
+]
+REPORTS = ["Check", "Clean", "Count", "Ddl", "Explain", "Idem", "Map", "Mutate", "Plan", "Verify"]
+SCHEMA_FACTS = ("default", "minimum", "maximum", "minItems", "maxLength", "pattern")
+
+
+def breaks(released, today):
+    """Additions pass, unless what was valid must now give them."""
+    found = []
+    for name, facts in released.items():
+        if name not in today:
+            found.append(f"{name}: gone")
+            continue
+        for fact, then in facts.items():
+            now = today[name].get(fact, "nothing")
+            if repr(now) != repr(then) and (fact, then) != ("required", True):
+                found.append(f"{name}: {fact} was {then!r}, and is {now!r}")
+    for name, facts in today.items():
+        if name not in released and facts.get("required") and name.rpartition(" > ")[0] in released:
+            found.append(f"{name}: new, and required")
+    return found
+
+
+def released(name):
+    return json.loads(read(name))
+
+
+def declared():
+    """All that takes no server to see."""
+    surface = dict(commands("ac15", ac15))
+    surface |= file_keys("mapping file", Document.model_json_schema())
+    surface |= file_keys("backfill file", backfill.Backfill.model_json_schema())
+    surface |= settings()
+    for name in ("fixture", "fixture.sink", "fixture.backfill"):
+        module = import_module(name)
+        for public in module.__all__:
+            surface |= python_name(f"{name}.{public}", getattr(module, public))
+    surface |= attributes("Report", reports.Report)
+    for name in REPORTS:
+        surface |= attributes(f"{name}Report", getattr(reports, f"{name}Report"))
+    return json.loads(json.dumps(surface))
+
+
+def commands(path, command, parent=None):
+    yield path, {}
+    context = click.Context(command, parent, **command.context_settings)
+    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    for param in command.get_params(context):
+        info = param.to_info_dict()
+        facts = {key: info[key] for key in ("default", "required", "multiple", "nargs")}
+        facts["type"] = info["type"]["param_type"]
+        facts |= {key: info["type"][key] for key in ("min", "max") if key in info["type"]}
+        if param.envvar:
+            facts["envvar"] = param.envvar
+        if param in arguments:
+            yield f"{path} > argument {arguments.index(param)}", facts | {"name": param.name}
+        elif "--help" in param.opts:
+            yield from ((f"{path} > {flag}", {}) for flag in sorted(param.opts))
+        else:
+            yield from (
+                (f"{path} > {flag}", facts | {"flag": param.is_flag}) for flag in param.opts
+            )
+    if isinstance(command, click.Group):
+        for name in command.list_commands(context):
+            yield from commands(f"{path} {name}", command.get_command(context, name), context)
+
+
+def file_keys(path, node, models=None):
+    """From a JSON schema. Each type or word that a key accepts is a name of its own."""
+    models = models or node.get("$defs")
+    if "$ref" in node:
+        node = models[node["$ref"].rpartition("/")[2]] | node
+    yield path, {fact: node[fact] for fact in SCHEMA_FACTS if fact in node}
+    if "type" in node:
+        yield f"{path} > as {node['type']}", {}
+    for word in node.get("enum", [node["const"]] if "const" in node else []):
+        yield f"{path} > is {word}", {}
+    for choice in node.get("anyOf", ()):
+        for name, facts in file_keys(path, choice, models):
+            if name != path or facts:
+                yield (f"{path} > limits" if name == path else name), facts
+    for rule, model in node.get("discriminator", {}).get("mapping", {}).items():
+        yield from file_keys(f"{path} > {rule}", {"$ref": model}, models)
+    for inner in (node.get("items"), node.get("additionalProperties")):
+        if isinstance(inner, dict):
+            yield from file_keys(f"{path} > *", inner, models)
+    for key, inner in node.get("properties", {}).items():
+        found = dict(file_keys(f"{path} > {key}", inner, models))
+        found[f"{path} > {key}"]["required"] = key in node.get("required", ())
+        yield from found.items()
+
+
+def settings():
+    """The fields of Settings that each variable sets, and their values without it."""
+
+    def fields(env):
+        found = dataclasses.asdict(Settings.from_env({"AC15_DB_PASS": ""} | env))
+        sides = {side: found.pop(side) for side in ("target", "legacy")}
+        return found | {f"{side}.{k}": v for side in sides for k, v in sides[side].items()}
+
+    defaults = fields({})
+    yield "no variable", defaults
+    for name in SETTINGS:
+        yield f"{name}=7", dict(sorted(fields({name: "7"}).items() - defaults.items()))
+
+
+def python_name(path, value):
+    yield path, {}
+    if not inspect.isclass(value):
+        yield from parameters(path, value)
+        return
+    if issubclass(value, reports.Report) or value.__name__ == "Receipt":
+        yield from attributes(path, value)  # read by users, and never built
+    elif hasattr(value, "__members__"):
+        yield from ((f"{path}.{each.name}", {"value": each.value}) for each in value)
+    elif value is not backfill.Backfill:  # its fields are the file's keys
+        if inspect.isfunction(value.__init__):
+            yield from parameters(path, value)
+        for name, method in inspect.getmembers(value, inspect.isroutine):
+            if not name.startswith("_") and not issubclass(value, Exception):
+                yield from python_name(f"{path}.{name}", method)
+
+
+def parameters(path, function):
+    given = [
+        each for each in inspect.signature(function).parameters.values() if each.name != "self"
+    ]
+    for position, each in enumerate(given):
+        facts = {"required": each.default is each.empty and not str(each).startswith("*")}
+        if each.kind is not each.POSITIONAL_ONLY:
+            facts["by name"] = True
+        if each.kind is not each.KEYWORD_ONLY:
+            facts["position"] = position
+        if isinstance(each.default, str | int | tuple | None):
+            facts["default"] = each.default
+        if isinstance(each.default, Scope):
+            facts["default"] = each.default.batch, dict(each.default.params), each.default.all
+        yield f"{path} > {each.name}", facts
+
+
+def attributes(path, hint):
+    """Of a report, to any depth. Classes may be renamed, so they go by where they occur."""
+    origin, inner = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):
+        (only,) = set(inner) - {types.NoneType}
+        found = dict(attributes(path, only))
+        found[path]["null"] = True
+        yield from found.items()
+    elif origin is typing.Literal:
+        yield path, {"type": "str", "null": False}
+        yield from ((f"{path} > is {word}", {}) for word in inner)
+    elif origin:
+        yield path, {"type": origin.__name__, "null": False}
+        yield from attributes(f"{path} > *", inner[-1] if origin is dict else inner[0])
+    elif dataclasses.is_dataclass(hint):
+        yield path, {"type": "object", "null": False, "frozen": hint.__dataclass_params__.frozen}
+        yield from ((f"{path} > {name}", {}) for name in dir(hint) if not name.startswith("_"))
+        for name, field in typing.get_type_hints(hint).items():
+            if hint is reports.Report or name not in ("findings", "warnings"):
+                yield from attributes(f"{path} > {name}", field)
+    else:
+        yield path, {"type": "str" if issubclass(hint, str) else hint.__name__, "null": False}
