@@ -13,7 +13,7 @@ from fixture.errors import Ac15Error
 from fixture.mapping.bound import BoundColumn, Destination, Lookup
 from fixture.mapping.custom import CustomRule
 from fixture.mapping.declarations import WrittenRule
-from fixture.rules import dispatch, ids, inputs, times
+from fixture.rules import copies, dispatch, ids, inputs, times
 from fixture.rules.basics import Unfit
 
 RULE = TypeAdapter(WrittenRule)
@@ -278,6 +278,7 @@ def test_only_whole_seconds_take_the_short_way():
 def test_a_value_from_the_file_is_spelled_for_its_column():
     constant = RULE.validate_python({"rule": "constant", "value": 1})
     check(BoundColumn(typed("decimal(5,2)"), constant), {"1": "1.00"})
+    assert copies.fit("-1.5", typed("decimal(5,2)")) == "-1.50"
     check(BoundColumn(typed("int"), RULE.validate_python({"rule": "null"})), {"01": "1"})
     for rule in ("identity", "reference"):
         check(bound("int", "varchar(2)", rule, of="u"), {"ab": "ab", "abc": Case.TOO_LONG})
