@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .options import json_flag, mapping_flag
-from .terminal import emit, line
+from .terminal import emit, findings, line
 
 if TYPE_CHECKING:
     from fixture.report import reports
@@ -34,6 +34,7 @@ def check(mapping: str | None, as_json: bool) -> int:
 
 
 def _checked(report: "reports.CheckReport") -> None:
+    findings(report.warnings, "warning: ", "yellow")
     for problem in report.problems:
         line(f"{problem.key}: {problem.message}")
     if count := len(report.problems):

@@ -55,7 +55,10 @@ def main(arguments: list[str] | None = None) -> int:
         if arguments[0].startswith(("map", "clean")):
             message += " Only whole chunks are done: run the same command to finish the job."
         click.echo(message, err=True)
-    except Exception as error:  # a bug must not look like status 1, failed data
+    except (
+        Exception,
+        SystemExit,
+    ) as error:  # a bug must look neither like a pass nor like bad data
         traceback.print_exc()
         message = repr(error)
     if "--json" in arguments:

@@ -31,11 +31,21 @@ def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
 @expect_flag
 @click.option("--overwrite", is_flag=True, help="Replace rows that someone else wrote or changed.")
 @click.option("--prune", is_flag=True, help="With --all: remove our rows whose legacy row is gone.")
+@click.option("--max-prune", type=click.IntRange(0), metavar="N", help="Refuse to prune more rows.")
 @speed_flags
-def map_(as_json: bool, expect: dict[str, int], overwrite: bool, prune: bool, **flags: Any) -> int:
+def map_(
+    as_json: bool,
+    expect: dict[str, int],
+    overwrite: bool,
+    prune: bool,
+    max_prune: int | None,
+    **flags: Any,
+) -> int:
     """Write legacy's rows to the target. A rerun writes only what changed."""
     with opened(flags) as (migration, scope):
-        report = migration.map(scope, overwrite=overwrite, prune=prune, expect=expect)
+        report = migration.map(
+            scope, overwrite=overwrite, prune=prune, max_prune=max_prune, expect=expect
+        )
     return emit(report, as_json, show.mapped)
 
 

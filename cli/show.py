@@ -53,8 +53,9 @@ def verified(report: "reports.VerifyReport") -> None:
             for t in report.tables
         ),
     )
+    width = 6 if any(m.target != m.expected for each in report.tables for m in each.money) else 5
     table(
-        ("money", "legacy", "target", "drift", "rounded"),
+        ("money", "legacy", "target", "drift", "rounded", "off by")[:width],
         (
             (
                 f"{each.table}.{total.column}",
@@ -62,7 +63,8 @@ def verified(report: "reports.VerifyReport") -> None:
                 total.target,
                 total.drift,
                 total.rounded_rows,
-            )
+                total.gap,
+            )[:width]
             for each in report.tables
             for total in each.money
         ),
@@ -73,6 +75,8 @@ def verified(report: "reports.VerifyReport") -> None:
             f"identity {each.identity}: {each.mentioned:,} mentioned, "
             f"{each.verified:,} derived again by the server, {each.trusted:,} trusted"
         )
+    if report.different_moments:
+        line("Its parts were read at different moments: this holds only if nobody wrote meanwhile.")
     total = sum(each.rows for each in report.tables)
     checked = "1 row matches" if total == 1 else f"{rows(total)} match"
     verdict(

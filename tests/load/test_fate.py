@@ -11,7 +11,7 @@ OURS, THEIRS = Stored(is_identical=False, is_ours=True), Stored(is_identical=Fal
     ("stored", "plainly", "with_overwrite", "for_an_identity"),
     [
         (None, Fate.INSERT, Fate.INSERT, Fate.INSERT),
-        (OURS, Fate.UPDATE, Fate.UPDATE, Fate.LEAVE),
+        (OURS, Fate.UPDATE, Fate.UPDATE, Fate.UPDATE),
         (OURS._replace(is_identical=True), Fate.LEAVE, Fate.LEAVE, Fate.LEAVE),
         (OURS._replace(is_untouched=False), Fate.REFUSE_CHANGED, Fate.UPDATE, Fate.LEAVE),
         (OURS._replace(has_same_origin=False, is_identical=True), *[Fate.REFUSE_TAKEN] * 3),
@@ -20,4 +20,9 @@ OURS, THEIRS = Stored(is_identical=False, is_ours=True), Stored(is_identical=Fal
     ],
 )
 def test_each_kind_of_row_has_its_fate(stored, plainly, with_overwrite, for_an_identity):
-    assert [fate(stored, mode) for mode in OnConflict] == [plainly, with_overwrite, for_an_identity]
+    modes = OnConflict.REFUSE, OnConflict.OVERWRITE, OnConflict.KEEP
+    assert [fate(stored, mode) for mode in modes] == [plainly, with_overwrite, for_an_identity]
+
+
+def test_a_row_that_another_identity_may_have_minted_is_left():
+    assert fate(OURS, OnConflict.KEEP_ANY) is Fate.LEAVE
