@@ -159,3 +159,39 @@ def test_legacy_is_not_the_target_under_another_host_name(blank):
     blank.setenv(AC15_LEGACY_HOST="localhost", AC15_LEGACY_DB=TARGET)
     for command in ("map", "verify"):
         assert "are the same database" in blank.refuses(2, command).err
+
+
+@pytest.mark.parametrize(
+    ("dsn", "tls"),
+    [
+        ("app:pw@/db?tls=true", "verified"),
+        ("app:pw@/?a=b&tls=TRUE&c=d", "verified"),
+        ("app:pw@/db?tls=false&tls=1", "verified"),
+        ("app:pw@/db?tls=skip-verify", "required"),
+        ("app:pw@/db?tls=false", "preferred"),
+        ("app:p/w?tls=true@/db", "preferred"),
+    ],
+)
+def test_a_dsn_sets_tls_for_both_servers(folder, dsn, tls):
+    write_dsn(folder, dsn)
+    settings = Settings.from_env({"AC15_LEGACY_PORT": "2"})
+    assert (settings.target.tls, settings.legacy.tls) == (tls, tls)
+
+
+def test_a_custom_tls_config_is_refused_before_any_connection(folder, attempts, capsys):
+    write_dsn(folder, "app:hunter2@/db?tls=hunter2")
+    assert main(["map"]) == 2
+    err = capsys.readouterr().err
+    assert err.startswith("config/dev.json: `tls` in db.dsn names a custom config")
+    assert ("hunter2" in err, attempts) == (False, [])
+
+
+def test_a_missing_database_gets_the_advice_for_its_side(blank):
+    blank.setenv(AC15_LEGACY_DB="nowhere")
+    assert blank.refuses(2, "map").err.endswith(
+        "Unknown database 'nowhere' (1049). Check the legacy name: "
+        "`legacy` in the mapping, AC15_LEGACY_DB, or init's --legacy.\n"
+    )
+    blank.setenv(AC15_LEGACY_DB=LEGACY)
+    blank.target(f"DROP DATABASE {TARGET}")
+    assert blank.run("map").err.endswith("`ac15 ddl` creates the target database.\n")

@@ -1,6 +1,8 @@
-"""AC15_DB_SSL_CA and AC15_LEGACY_SSL_CA turn on real verification."""
+"""AC15_DB_SSL_CA and AC15_LEGACY_SSL_CA turn on real verification, as does a DSN's `tls`."""
 
+import json
 import os
+import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
@@ -18,13 +20,14 @@ HERE = x509.IPAddress(ip_address("127.0.0.1"))
 
 
 class Authority:
+    """It states no key usage, like one from `openssl req -x509`."""
+
     def __init__(self, folder, title):
         self.folder, self.path = folder, folder / f"{title}.pem"
         self._key = ec.generate_private_key(ec.SECP256R1())
         self._name = x509.Name.from_rfc4514_string(f"CN={title}")
-        signs = x509.KeyUsage(*[False] * 5, True, True, False, False)
         authority = x509.BasicConstraints(ca=True, path_length=None)
-        self.path.write_bytes(self._sign(self._name, self._key, [authority, signs]))
+        self.path.write_bytes(self._sign(self._name, self._key, [authority]))
 
     def _sign(self, subject, key, critical):
         now = datetime.now(UTC)
@@ -148,3 +151,52 @@ def test_a_file_that_is_no_certificate_is_named(with_a_row, tls_server, tmp_path
     for path in (tmp_path / "absent.pem", tmp_path / "empty.pem", tmp_path):
         site.setenv(AC15_DB_SSL_CA=path)
         assert f"The CA file {path} cannot be used" in cannot_run(site, "map")
+
+
+def test_a_plain_authority_is_accepted_where_python_is_strict(
+    with_a_row, tls_server, right, monkeypatch
+):
+    lenient = ssl.create_default_context
+
+    def as_from_3_13(**options):
+        context = lenient(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_from_3_13)
+    site = with_a_row(tls_server)
+    site.setenv(AC15_DB_SSL_CA=right.path)
+    site.passes("count")
+
+
+def use_dsn(site, monkeypatch, tls):
+    at = site.server.endpoint
+    monkeypatch.delenv("AC15_DB_PASS", raising=False)
+    dsn = f"{at.user}:{at.password}@tcp({at.host}:{at.port})/db?parseTime=true&tls={tls}"
+    (site.folder / "config").mkdir(exist_ok=True)
+    (site.folder / "config/dev.json").write_text(json.dumps({"db": {"dsn": dsn}}))
+
+
+def test_a_dsn_that_asks_for_tls_never_gets_plain_text(with_a_row, plain_server, monkeypatch):
+    site = with_a_row(plain_server)
+    for tls in ("true", "skip-verify"):
+        use_dsn(site, monkeypatch, tls)
+        assert "SSL is required" in cannot_run(site, "count")
+    use_dsn(site, monkeypatch, "preferred")
+    site.passes("count")
+
+
+def test_a_dsn_trusts_the_systems_authorities_unless_a_file_is_given(
+    with_a_row, tls_server, right, monkeypatch
+):
+    site = with_a_row(tls_server)
+    use_dsn(site, monkeypatch, "skip-verify")
+    site.passes("count")
+    use_dsn(site, monkeypatch, "true")
+    assert "certificate verify failed" in cannot_run(site, "count")
+    site.setenv(SSL_CERT_FILE=right.path)
+    site.passes("count")
+    site.setenv(AC15_DB_SSL_CA=Authority(right.folder, "wrong").path)
+    for tls in ("true", "skip-verify", "custom"):
+        use_dsn(site, monkeypatch, tls)
+        assert "certificate verify failed" in cannot_run(site, "count")
