@@ -18,8 +18,8 @@ from .terminal import emit
 def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
     """Create the target database and its tables.
 
-    Runs only the CREATE TABLE statements of SCRIPT (or AC15_CORE_DDL; by default target.sql
-    beside the mapping file), and leaves existing tables as they are.
+    Creates the tables of SCRIPT (or AC15_CORE_DDL; by default target.sql beside the mapping
+    file), with the keys that it adds to them. It leaves existing tables as they are.
     """
     from fixture import Migration
 

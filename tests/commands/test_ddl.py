@@ -1,4 +1,4 @@
-"""`ac15 ddl` runs a script's CREATE TABLE statements in the target, and nothing else."""
+"""`ac15 ddl` creates a script's tables in the target, and nothing else."""
 
 import pytest
 from sites import LEGACY, TARGET
