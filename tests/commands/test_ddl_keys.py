@@ -76,13 +76,17 @@ def test_the_tables_are_those_that_the_server_makes_of_the_script(blank, script)
 
 
 def test_a_copy_has_the_keys_that_its_original_had_then_and_its_own(blank):
-    blank.legacy("CREATE TABLE old (id int PRIMARY KEY, v int REFERENCES old (id))")
+    blank.legacy("CREATE TABLE old (id int PRIMARY KEY, v int, up int, KEY up (up))")
+    blank.legacy("ALTER TABLE old ADD FOREIGN KEY (up) REFERENCES old (id)")
     write(blank, COPIES)
     blank.passes("ddl")
-    both = {"PRIMARY", "v"}
-    found = keys(blank.target)
-    assert (found["a"], found["early"], found["late"]) == ({"PRIMARY"}, set(), both)
-    assert both <= found["outside"]
+    assert keys(blank.target) == {
+        "a": {"PRIMARY"},
+        "early": set(),
+        "late": {"PRIMARY", "v"},
+        "outside": {"PRIMARY", "up", "v"},
+    }
+    assert "FOREIGN" not in definitions(blank.target)["outside"]
     assert blank.target("INSERT INTO late (v) VALUES (5); SELECT * FROM late") == [("1", "5")]
 
 
