@@ -213,3 +213,21 @@ def test_a_name_that_implies_cents_or_a_time_is_asked_about_whatever_the_type(bl
         "tip_cents: is legacy's tip in minor units too",
         "updated_at: is this legacy's updated",
     ]
+
+
+def test_a_missing_target_is_created_from_a_script_as_advised(blank):
+    blank.legacy("CREATE TABLE note (id int PRIMARY KEY); INSERT INTO note VALUES (1)")
+    blank.target(f"DROP DATABASE {TARGET}")
+    refused = blank.run(*INIT)
+    assert (refused.code, "ddl" in refused.err) == (2, False)
+    assert "add --create-from SCRIPT" in refused.err
+
+    (blank.folder / "new.sql").write_text("CREATE TABLE note (id int PRIMARY KEY)")
+    creating = (*INIT, "--create-from", "new.sql")
+    assert "File exists" in blank.run(*creating, "new.sql").err
+    assert "Check the legacy name" in blank.run(*creating, "--legacy", "nowhere").err
+    assert blank.target(f"SHOW DATABASES LIKE '{TARGET}'") == []
+
+    assert blank.passes(*creating).out.startswith(f"{TARGET}, created: note\nWrote mapping.toml.")
+    blank.passes("map", "--all", "--mapping", "mapping.toml")
+    assert blank.target(f"SELECT * FROM {TARGET}.note") == [("1",)]
