@@ -1,8 +1,12 @@
 """A backfill is all or nothing, inside the caller's transaction."""
 
+import sqlite3
+import sys
+
 import pytest
 from backfill_engines import MARKED, UNTOUCHED, on, run
 from sqlalchemy import StaticPool
+from sqlalchemy.exc import OperationalError
 
 from fixture import Ac15Error, backfill
 
@@ -55,3 +59,30 @@ def test_a_connection_that_autocommits_still_gets_all_or_nothing(db):
         assert db.notes() == MARKED
         assert backfill.undo(connection, db.file(), export="rows.csv").restored == 2
         assert db.notes() == UNTOUCHED
+
+
+class Autocommitting(sqlite3.Connection):
+    """What `autocommit=True` gives from Python 3.12 on."""
+
+    autocommit = True
+
+    def commit(self):
+        pass
+
+
+@on("sqlite")
+def test_sqlites_own_autocommit_setting_is_obeyed(db):
+    asked = {"autocommit": True} if sys.version_info >= (3, 12) else {"factory": Autocommitting}
+    with db.new_engine(connect_args=asked).begin() as connection:
+        assert backfill.apply(connection, db.file()).passed
+    assert db.notes() == MARKED
+
+
+@on("mysql")
+def test_a_transaction_that_an_error_has_ended_is_not_joined(db):
+    with db.new_engine(isolation_level="AUTOCOMMIT").connect() as connection:
+        run(connection, "BEGIN")
+        with pytest.raises(OperationalError):
+            run(connection, "CREATE TABLE t (id INT)")  # it commits, and then fails
+        assert not backfill.apply(connection, db.file(marker="n = 0")).passed
+    assert db.notes() == UNTOUCHED
