@@ -63,7 +63,9 @@ def apply(file: Path, rehearse: bool, as_json: bool) -> int:
 @click.option(
     "--keep", metavar="KEY", multiple=True, help="Spare this row: 7, or 7,eu. Repeatable."
 )
-@click.option("--force", is_flag=True, help="Also restore rows that were changed since.")
+@click.option(
+    "--force", is_flag=True, help="Also restore rows changed since; pass without a record."
+)
 @click.option("--export", type=_PATH, help="First save the rows to this new CSV file.")
 @json_flag
 def undo(file: Path, as_json: bool, **options: Any) -> int:
@@ -101,8 +103,11 @@ def _value(value: str) -> str:
 
 
 def _counted(report: "PlanReport") -> str:
-    applied = " It is already applied." if report.already_applied else ""
-    return f"{rows(report.rows)} selected, {report.expect:,} expected.{applied}"
+    if report.already_applied:
+        marked = "" if report.marked is None else f", {report.marked:,} marked"
+        return f"already applied: {rows(report.recorded)} on record{marked}."
+    kept = f" It is partly undone: {rows(report.recorded)} kept." if report.recorded else ""
+    return f"{rows(report.rows)} selected, {report.expect:,} expected.{kept}"
 
 
 def _planned(report: "PlanReport") -> None:
@@ -151,6 +156,8 @@ def _applied(report: "ApplyReport") -> None:
     done = f"{rows(report.updated)} updated"
     if report.rehearsed:
         done += ", then rolled back"
+    if report.kept:
+        done += f"; {report.kept:,} kept from before"
     if report.already_applied:
         done = "already applied, so nothing was changed"
     verdict(report, f"{report.name}: {done}.", f"{report.name}: nothing was changed.")
