@@ -38,6 +38,14 @@ def time_loads(results: Results, server: MySQLServer) -> None:
             results.command(work, tool, command, env)
 
 
+def journal_share(server: MySQLServer) -> float:
+    """Of the ledger's size with its indexes."""
+    run(server.endpoint, TARGET, f"ANALYZE TABLE ac15_journal, ac15_scopes, {LEDGER}")
+    asked = "SELECT table_name, data_length + index_length FROM information_schema.tables"
+    sizes = dict(run(server.endpoint, TARGET, f"{asked} WHERE table_schema = DATABASE()"))
+    return (int(sizes["ac15_journal"]) + int(sizes["ac15_scopes"])) / int(sizes[LEDGER])
+
+
 def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differences: int) -> None:
     at, env, work = server.endpoint, server.env(), f"Verify, {differences} differences"
     apart = env | {name.replace("_DB_", "_LEGACY_"): value for name, value in old.env().items()}
@@ -70,6 +78,7 @@ def main() -> None:
             create_legacy(each.endpoint, ROWS, USERS)
         for _ in range(ROUNDS):
             time_loads(results, server)
+        share = journal_share(server)
         run(server.endpoint, TARGET, f"CREATE VIEW expected AS {EXPECTED_ROWS}")
         for _ in range(ROUNDS):
             time_checks(results, server, old, 0)
@@ -78,6 +87,7 @@ def main() -> None:
         for _ in range(ROUNDS):
             time_checks(results, server, old, 100)
     results.show()
+    print(f"The journal takes {share:.0%} of the ledger's space.")
 
 
 if __name__ == "__main__":

@@ -84,8 +84,14 @@ def verified(report: "reports.VerifyReport") -> None:
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
         f"{report.scope}: {checked} in every column.",
-        f"{report.scope}: the target is not what the mapping gives.",
+        f"{report.scope}: {_failure(report)}.",
     )
+
+
+def _failure(report: "reports.VerifyReport") -> str:
+    if named := report.only_failed_checks:
+        return f"every row matches, but the check {' and '.join(map(repr, named))} failed"
+    return "the target is not what the mapping gives"
 
 
 def idem(report: "reports.IdemReport") -> None:

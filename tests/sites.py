@@ -11,6 +11,7 @@ from fixture.cli.main import main
 from fixture.sandbox.sample import fill_legacy
 
 LEGACY, TARGET = "finance_bk", "yuansiwei_2026"
+LEAST_PRIVILEGES = "SELECT, INSERT, UPDATE, DELETE, CREATE, CREATE TEMPORARY TABLES"
 HEADER = f'format = 1\n[databases]\nlegacy = "{LEGACY}"\ntarget = "{TARGET}"\n'
 
 
@@ -95,6 +96,14 @@ class Site:
     def setenv(self, **variables):
         for name, value in variables.items():
             self._monkeypatch.setenv(name, str(value))
+
+    def use_account(self, privileges):
+        """For the target alone, which then cannot read legacy."""
+        self.target("DROP USER IF EXISTS narrow; CREATE USER narrow IDENTIFIED BY 'narrow'")
+        self.target(f"GRANT {privileges} ON {TARGET}.* TO narrow")
+        at = self.legacy_server.endpoint
+        self.setenv(AC15_LEGACY_USER=at.user, AC15_LEGACY_PASS=at.password)
+        self.setenv(AC15_DB_USER="narrow", AC15_DB_PASS="narrow")
 
     def with_sample(self, ledger_rows=300):
         self.legacy(f"DROP DATABASE {LEGACY}")

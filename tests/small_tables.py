@@ -51,3 +51,14 @@ def small_chunks(monkeypatch, rows=2):
     monkeypatch.setattr("fixture.load.schedule.CHUNK_ROWS", rows)
     monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", rows)
     monkeypatch.setattr("fixture.db.session.BATCH_ROWS", rows)
+
+
+def warned(site, *arguments):
+    """The (table, kind) of each warning of a command that must pass."""
+    return [(w["table"], w["kind"]) for w in site.passes(*arguments, "--json").json["warnings"]]
+
+
+def edit_mapping(site, old, new):
+    text = (site.folder / "mapping.toml").read_text(encoding="utf-8")
+    assert old in text
+    site.use_mapping(text.replace(old, new))

@@ -145,6 +145,7 @@ def test_verify_reports_totals_losses_and_checks_on_one_screen(site):
         "target": "204527.05",
         "drift": "0.003",
         "rounded_rows": 1,
+        "gap": "0.00",
     }
     warnings = [w for w in verified.json["warnings"] if w["table"] == "t_user_expense_log"]
     assert [(w["column"], w["kind"], w["rows"]) for w in warnings] == [

@@ -285,7 +285,7 @@ def test_data_and_params_reach_the_terminal_as_plain_text(blank):
     blank.legacy("INSERT INTO t VALUES (%s, %s)", nasty, nasty)
     blank.target("INSERT INTO t VALUES (%s, %s)", f"other {nasty}", nasty)
     outcomes += [blank.run(each, "--user", nasty) for each in ("plan", "map", "verify", "count")]
-    assert [each.code for each in outcomes] == [2, 0, 1, 1, 0]
+    assert [each.code for each in outcomes] == [2, 1, 1, 1, 0]
     for outcome in outcomes:
         lines = (outcome.out + outcome.err).split("\n")
         assert r"[red]x[/b]\x1b[2J\x9b" in outcome.out + outcome.err

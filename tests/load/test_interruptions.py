@@ -22,6 +22,8 @@ from fixture.sandbox.mysql import mysql_server
 
 CHUNK_ROWS, LEDGER_ROWS = 50, 300
 FORK = multiprocessing.get_context("fork")
+OF_THE_LEDGER = """book = (SELECT id FROM ac15_scopes s
+    WHERE JSON_VALUE(s.book, '$.table') = 't_user_expense_log')"""
 MAP_ALL = ("map", "--all", "--jobs", "2")
 
 
@@ -120,7 +122,7 @@ def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, po
         point = first + int((steps - first) * 0.98 * (stretch + seeded.random()) / points)
         statuses.add(interrupted_map(point, fault)[0])
         written = int(site.target.value("SELECT COUNT(*) FROM t_user_expense_log"))
-        journalled = "SELECT COUNT(*) FROM ac15_journal WHERE table_name = 't_user_expense_log'"
+        journalled = f"SELECT COUNT(*) FROM ac15_journal WHERE {OF_THE_LEDGER}"
         assert (written % CHUNK_ROWS, int(site.target.value(journalled))) == (0, written)
         ledger_sizes.add(written)
         site.passes(*MAP_ALL)
@@ -188,8 +190,9 @@ def test_a_deadlock_is_retried_and_a_second_writer_is_refused_meanwhile(chunked)
 
 def test_clean_waits_for_a_chunk_that_is_about_to_commit(chunked):
     chunked.passes("map", "--all")
-    (entry,) = chunked.target("SELECT * FROM ac15_journal WHERE row_key = LPAD(7, 20, 0)")
-    chunked.target("DELETE FROM ac15_journal WHERE row_key = LPAD(7, 20, 0)")
+    seventh = f"{OF_THE_LEDGER} AND row_key = 'A7'"
+    (entry,) = chunked.target(f"SELECT * FROM ac15_journal WHERE {seventh}")
+    chunked.target(f"DELETE FROM ac15_journal WHERE {seventh}")
     chunked.target("BEGIN; INSERT INTO ac15_journal VALUES %s", entry)
     chunked.target("SELECT id FROM ac15_scopes LOCK IN SHARE MODE")
     status = in_background("clean", "--all")

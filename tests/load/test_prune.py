@@ -1,7 +1,9 @@
 """--prune removes the rows that legacy no longer gives, and no others."""
 
 import pytest
-from small_tables import fails, migrates, one_table, section, small_chunks
+from small_tables import fails, migrates, one_table, section, small_chunks, warned
+
+pytestmark = pytest.mark.servers
 
 PRUNE = ("map", "--all", "--prune")
 NAMED = "id INT PRIMARY KEY, name VARCHAR(9) UNIQUE, up INT"
@@ -75,3 +77,44 @@ def test_a_key_may_refer_to_a_parent_that_is_new(blank):
     migrates(blank, "--all")
     blank.legacy("INSERT INTO p VALUES ('b'); UPDATE t SET p = 'b'")
     assert pruned(blank) == {"p": (1, 0), "t": (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "rule"),
+    [
+        ("JSON", """'{"no": "A1", "n": 1}'""", 'rule = "text", path = "$.no"'),
+        ("FLOAT", "0.1", 'rule = "money"'),
+        ("SET('a', 'b')", "'b,a'", 'rule = "text"'),
+    ],
+)
+def test_a_key_that_does_not_compare_as_it_reads_loses_no_row(blank, kind, value, rule):
+    stored = "DECIMAL(3,1)" if kind == "FLOAT" else "VARCHAR(9)"
+    more, target = 'generated = "note"', f"k {stored} PRIMARY KEY, note TEXT"
+    one_table(blank, f"k {kind}", target, f"({value})", key=["k"], more=more, k=rule, note=None)
+    blank.passes("map", "--all")
+    blank.target("UPDATE t SET note = 'theirs'")
+    if kind == "JSON":
+        blank.legacy("UPDATE t SET k = JSON_SET(k, '$.n', 2)")
+    assert pruned(blank) == {"t": (0, 0)}
+    assert blank.target("SELECT note FROM t") == [("theirs",)]
+
+
+def test_a_legacy_key_that_is_widened_loses_no_row(blank):
+    legacy = "k DECIMAL(5,1) PRIMARY KEY, id INT"
+    one_table(blank, legacy, "id INT PRIMARY KEY", "(1.5, 1)", more='ignore = "k"')
+    blank.passes("map", "--all")
+    blank.legacy("ALTER TABLE t MODIFY k DECIMAL(9,3)")
+    assert pruned(blank) == {"t": (0, 0)}
+
+
+def test_max_prune_refuses_before_the_first_delete_and_an_emptied_table_is_named(blank):
+    tables = (section(blank, "id INT PRIMARY KEY", rows="(1), (2)", name=name) for name in "ab")
+    blank.use_mapping("".join(tables))
+    blank.passes("map", "--all")
+    blank.legacy("DELETE FROM a WHERE id = 2; DELETE FROM b")
+    refused = blank.refuses(1, *PRUNE, "--max-prune", 2, "--json")
+    assert refused.findings == [("a", None, "max_prune", 1), ("b", None, "max_prune", 2)]
+    assert refused.json["findings"][0]["examples"] == [{"key": {"id": "2"}, "values": {}}]
+    assert "needs --prune" in blank.refuses(2, "map", "--all", "--max-prune", 3).err
+    assert warned(blank, *PRUNE, "--max-prune", 3) == [("b", "emptied")]
+    assert blank.target("SELECT * FROM a UNION ALL SELECT * FROM b") == [("1",)]

@@ -30,10 +30,8 @@ def test_rows_that_meet_only_in_a_computed_unique_column_are_refused(blank, monk
     small_chunks(monkeypatch, 1)
     target = f"{REFS}, initial CHAR(1) AS (LEFT(ref, 1)) STORED, UNIQUE (initial)"
     one_table(blank, REFS, target, "(1, 'r1', 10), (2, 'r2', 99)", initial=None)
-    assert fails(blank, "map") == [(None, "rejected", 0)]
+    assert fails(blank, "map") == fails(blank, "map", "--all") == [("initial", "clash", 2)]
     assert blank.target("SELECT * FROM t") == []
-    assert fails(blank, "map", "--all") == [(None, "rejected", 0)]
-    assert blank.target("SELECT id, amount FROM t") == [("1", "10")]
 
 
 LOOSE_KEYS = [
@@ -231,13 +229,16 @@ def two_tables(site):
     texts = "id VARCHAR(9) PRIMARY KEY, amount INT"
     site.use_mapping(
         section(site, texts, rows="('a', 1), ('b', 2)", name="early")
-        + section(site, texts, f"{texts}, CHECK (amount < 9)", "('a', 1), ('b', 2)", name="late")
+        + section(site, texts, rows="('a', 1), ('b', 2)", name="late")
     )
 
 
 def test_a_sample_refused_at_its_last_row_leaves_nothing_behind(blank):
     two_tables(blank)
-    blank.legacy("UPDATE late SET amount = 9 WHERE id = 'b'")
+    blank.target(
+        "CREATE TRIGGER picky BEFORE INSERT ON late FOR EACH ROW "
+        "IF NEW.id = 'b' THEN SIGNAL SQLSTATE '45000'; END IF"
+    )
     assert fails(blank, "map") == [(None, "rejected", 0)]
     assert blank.target.contents() == {}
 

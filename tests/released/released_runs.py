@@ -101,7 +101,10 @@ def faults(site):
     runs.see("clean", "a row in use")
     site.legacy("INSERT INTO t VALUES (50, 50)")
     runs.see("verify", "a higher id in legacy")
-    site.target("ALTER TABLE t ADD CHECK (cost < 50)")
+    site.target(
+        "CREATE TRIGGER picky BEFORE INSERT ON t FOR EACH ROW "
+        "IF NEW.cost >= 50 THEN SIGNAL SQLSTATE '45000'; END IF"
+    )
     runs.see("map", "a constraint")
     site.legacy("UPDATE t SET cost = 99999")
     for command in ("plan", "map", "mutate"):

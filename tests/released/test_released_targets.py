@@ -139,11 +139,6 @@ def test_an_edited_row_is_still_refused(shop, table, edit, scope):
     assert users_rows(shop) == before
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="clean digests a table that identities share by the `columns` of the last one",
-)
 def test_clean_does_not_depend_on_the_order_of_identities(shop):
     blocks = read("shop.toml").split("\n\n")
     blocks.sort(key=lambda block: block.startswith("[identities.branch]"))

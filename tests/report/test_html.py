@@ -129,7 +129,7 @@ def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
 
     assert failed["title"] == "FAIL: migration verification"
     assert "Sign-off" not in failed["text"]
-    assert failed["money"] == [["✗ <b>账单.amount", *totals, "1,234,568.02"]]
+    assert failed["money"] == [["✗ <b>账单.amount", *totals, "1,234,568.02", "0.01"]]
     assert failed["grid"] == ["✓ id", "✓ user_id", "✗ amount (1)", "✗ <u>备注 (3)", "✗ memo (3)"]
     assert failed["differences"] == [
         ["id = 1", "1234567.01", "1234567.02"],

@@ -215,6 +215,9 @@ def test_offsets_and_unix_times():
         ('{"a": {"b c": -7}}', "-7", "-7"),
         ('{"a": {"b c": true}}', "true", "true"),
         ('{"a": {"b c": 1.10}}', Case.BAD_JSON, "1.10"),
+        ('{"a": {"b c": 1.0E7}}', Case.BAD_JSON, "10000000"),
+        ('{"a": {"b c": 1e65}}', Case.BAD_JSON, "1" + "0" * 65),
+        ('{"a": {"b c": 1e-66}}', Case.BAD_JSON, Case.BAD_JSON),
         ('{"a": {"b c": null}}', None, None),
         ('{"a": [1]}', None, None),
         ('{"a": {"b c": [1]}}', Case.BAD_JSON, Case.BAD_JSON),
@@ -289,11 +292,12 @@ def test_a_custom_rule_gives_text_that_fits_or_is_refused(tmp_path):
     path.write_text(
         "class Own:\n"
         "    def sql(self, column): return column\n"
-        "    def convert(self, text): return {'a': '1.5', 'b': None, 'c': 7}[text]\n"
+        "    def convert(self, text):\n"
+        "        return {'a': '1.5', 'b': None, 'c': 7, 'e': chr(0xDC00)}[text]\n"
     )
     column = bound("text", "decimal(3,2)", "custom", use="own.py:Own")
     column = replace(column, custom=CustomRule(path, "Own", {}))
-    check(column, {"a": "1.50", "b": Case.REJECTED})
+    check(column, {"a": "1.50", "b": Case.REJECTED, "e": Case.BAD_CHARACTER})
     for given, problem in (
         ("c", "must return text, not 7."),
         ("d", "failed on 'd': KeyError('d')"),
@@ -307,3 +311,7 @@ def test_ulids_are_derived_from_the_legacy_id():
     at = datetime(2026, 1, 1, tzinfo=UTC)
     assert ids.mint_ulid("ac15-fixture:user", at, "53691") == "01KDVDNA008SF7TZETHE0JKCCY"
     assert ids.mint_ulid("ac15-fixture:user", at, "395") == "01KDVDNA0099SPM0BTMQ2TWGSX"
+
+
+def test_a_spelling_gives_way_to_the_chosen_one():
+    assert ids.respelled(["acme", "ACME", None], {"acme": "ACME"}) == ["ACME", "ACME", None]
