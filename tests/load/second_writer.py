@@ -1,0 +1,79 @@
+"""Another connection, which writes one statement at a chosen point of a command."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import pymysql
+
+POLL_SECONDS = 0.004
+TURNED_AWAY = (1062, 1213, 1452)  # the key is taken; a deadlock's victim; the parent is gone
+
+
+@contextmanager
+def watching(before_statement):
+    """Calls it with each statement of the command's writing connection, once that is set up."""
+    query, writing = pymysql.Connection.query, []
+
+    def hooked(connection, sql, unbuffered=False):
+        text = sql if isinstance(sql, str) else sql.decode(errors="replace")
+        if connection in writing:
+            before_statement(text)
+        elif text.endswith("ISOLATION LEVEL READ COMMITTED"):
+            writing.append(connection)
+        return query(connection, sql, unbuffered)
+
+    with patch.object(pymysql.Connection, "query", hooked):
+        yield
+
+
+def until_set_or_blocked(event, database):
+    """Only two transactions take locks, so one that waits is the other thread's."""
+    while not event.wait(POLL_SECONDS):
+        # Unlike information_schema.innodb_trx, this is never served from a cache.
+        status = database("SHOW ENGINE INNODB STATUS")[0][2]
+        if "\nLOCK WAIT " in status.partition("LIST OF TRANSACTIONS")[2]:
+            return
+
+
+def race(site, arguments, sql, boundary, lingers):
+    """Sends `sql` before the command's statement of that number, from `site.target`.
+
+    A writer that lingers commits once the command waits for it, or has ended.
+    Returns the command's outcome, and whether the writer committed any row.
+    """
+    written, ended = threading.Event(), threading.Event()
+    statements, writers = [], []
+
+    def write():
+        try:
+            site.target("BEGIN")
+            rows = site.target.value(f"{sql}; SELECT ROW_COUNT()")
+            if lingers:
+                written.set()
+                until_set_or_blocked(ended, site.target)
+            site.target("COMMIT")
+            return rows != "0"
+        except pymysql.Error as error:
+            site.target("ROLLBACK")
+            if error.args[0] not in TURNED_AWAY:
+                raise
+            return False
+        finally:
+            written.set()
+
+    def before_statement(text):
+        if len(statements) == boundary:
+            writers.append(thread.submit(write))
+        if writers:  # one that was blocked goes on as soon as it can, and ahead of the command
+            until_set_or_blocked(written, site.legacy)
+        statements.append(text)
+
+    with ThreadPoolExecutor(1) as thread, watching(before_statement):
+        try:
+            outcome = site.run(*arguments)
+        finally:
+            ended.set()
+    (writer,) = writers
+    return outcome, writer.result()
