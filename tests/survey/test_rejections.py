@@ -119,3 +119,10 @@ def test_a_boolean_and_a_clash_are_told_in_their_own_words(blank):
     one_table(blank, legacy, target, "('xq', 2), ('XQ', 1)", b='rule = "boolean"')
     shown = blank.refuses(1, "map").out
     assert "the value is not 0 or 1" in shown and "id = XQ and xq" in shown
+
+
+def test_a_row_is_not_in_its_own_way(blank):
+    columns = "id TIME, v VARCHAR(4), PRIMARY KEY (id, v)"
+    one_table(blank, columns, rows="('01:00:00', '1')", key=["id", "v"])
+    blank.passes("map")
+    assert blank.passes("map", "--json").tables("unchanged") == {"t": (1,)}
