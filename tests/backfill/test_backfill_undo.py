@@ -90,9 +90,9 @@ def test_a_record_of_another_format_or_table_is_refused(db):
     db("CREATE TABLE u (id INT PRIMARY KEY, note TEXT)")
     db.file(table="u")
     assert "u is not that table" in db.cli(2, "undo").err
-    db("UPDATE ac15_backfills SET format = 2")
+    db("UPDATE ac15_backfills SET format = 3")
     db.file()
-    assert "recorded in format 2, and this release reads 1" in db.cli(2, "undo").err
+    assert "recorded in format 3, and this release reads 1 and 2" in db.cli(2, "undo").err
     assert db.notes() == MARKED
 
 

@@ -130,6 +130,8 @@ class Schema:
         named = self.columns.items()
         selected = [f"{column.select.format(name)} AS {name}" for name, column in named]
         is_select = self.rng.random() < 0.15 or any(each.select != "{}" for _, each in named)
+        if is_select:  # a SELECT gives a SET as text
+            self.target = [each.replace("set('a','b','c')", "varchar(9)") for each in self.target]
         return "\n".join(
             [
                 f"[params]\nowner = {json.dumps(owners, ensure_ascii=False)}",
