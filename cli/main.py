@@ -55,10 +55,7 @@ def main(arguments: list[str] | None = None) -> int:
         if arguments[0].startswith(("map", "clean")):
             message += " Only whole chunks are done: run the same command to finish the job."
         click.echo(message, err=True)
-    except (
-        Exception,
-        SystemExit,
-    ) as error:  # a bug must look neither like a pass nor like bad data
+    except BaseException as error:  # a bug must look neither like a pass nor like bad data
         traceback.print_exc()
         message = repr(error)
     if "--json" in arguments:

@@ -82,11 +82,12 @@ def test_a_stored_spelling_wins_and_stored_ids_settle_the_doubt(any_blank):
     assert site.target("SELECT DISTINCT code FROM inv") == [("issued",)]
 
 
-def test_a_reference_does_not_become_null_over_a_spelling(blank):
+@pytest.mark.parametrize("key_rule", ["copy", "text"])
+def test_a_reference_does_not_become_null_over_a_spelling(blank, key_rule):
     numbered = f"id INT AUTO_INCREMENT PRIMARY KEY, {CODE} NOT NULL UNIQUE"
     parent = section(
         blank, f"{CODE} PRIMARY KEY", numbered, "('acme')",
-        name="p", key=["code"], more='generated = "id"', id=None,
+        name="p", key=["code"], more='generated = "id"', id=None, code=f'rule = "{key_rule}"',
     )  # fmt: skip
     child = section(
         blank, f"id INT PRIMARY KEY, {CODE}", "id INT PRIMARY KEY, code INT",

@@ -30,21 +30,36 @@ def test_a_division_by_zero_is_no_null(blank):
     assert "Division by 0" in cannot_run(blank, "map")
 
 
-@pytest.mark.parametrize("source", ["select", "view"])
-def test_a_time_that_convert_tz_does_not_convert_stops_the_run(blank, source):
+@pytest.mark.parametrize(
+    ("source", "expression", "kind", "rule", "stored"),
+    [
+        ("select", "v / 100 / 12 * 6", "DECIMAL(9,2)", "money", "50.01"),
+        ("select", "(SELECT AVG(v * 0.01) FROM t)", "DECIMAL(9,2)", "copy", "100.01"),
+        ("select", "CONCAT(v / 8, '%')", "VARCHAR(20)", "copy", "1250.1250%"),
+        ("view", "CONCAT(v / 8, '%')", "VARCHAR(20)", "copy", "1250.1250%"),
+    ],
+)
+def test_both_halves_see_one_quotient(blank, source, expression, kind, rule, stored):
+    computing(blank, source, expression, kind, "(1, 10001, NULL, NULL)", v=f'rule = "{rule}"')
+    migrates(blank)
+    assert blank.target("SELECT v FROM t") == [(stored,)]
+
+
+def test_a_time_that_convert_tz_does_not_convert_stops_the_run(blank):
     rows = "(1, 0, '2024-01-15 12:00', '+01:00'), (2, 0, NULL, NULL)"
-    computing(blank, source, "convert_tz(at, zone, '+00:00')", "DATETIME", rows)
+    computing(blank, "select", "convert_tz(at, zone, '+00:00')", "DATETIME", rows)
     migrates(blank)
     assert blank.target("SELECT v FROM t ORDER BY id") == [("2024-01-15 11:00:00",), (None,)]
-    for spoiled in ("zone = 'Nowhere/Land'", "zone = '+01:00', at = '1950-01-01'"):
+    for spoiled in ("zone = 'Nowhere/Land'", "zone = '+01:00', at = '1970-01-01 00:30'"):
         blank.legacy(f"UPDATE t SET {spoiled} WHERE id = 1")
         for command in ("plan", "verify"):
             assert "CONVERT_TZ cannot take" in cannot_run(blank, command)
 
 
-def test_check_names_a_zone_that_the_server_lacks(blank):
+@pytest.mark.parametrize("source", ["select", "view"])
+def test_check_names_a_zone_that_the_server_lacks(blank, source):
     expression = "CONVERT_TZ(at, 'Nowhere/Land', '+00:00')"
-    computing(blank, "select", expression, "DATETIME", "(1, 0, NULL, NULL)")
+    computing(blank, source, expression, "DATETIME", "(1, 0, NULL, NULL)")
     assert "does not know the time zone 'Nowhere/Land'" in blank.refuses(2, "check").out
 
 

@@ -64,8 +64,8 @@ def test_statements_are_sized_as_they_are_encoded(small_packets):
 def test_a_note_in_the_first_of_several_statements_is_not_lost(small_packets):
     columns = "id INT PRIMARY KEY, amount INT, note TEXT"
     rows = ", ".join(f"({n}, {3 if n else 1}, REPEAT('x', 1000))" for n in range(100))
-    target = f"{columns}, third DECIMAL(6,2) AS (amount / 3) STORED"
-    one_table(small_packets, columns, target, rows, third=None)
+    target = f"{columns}, n INT DEFAULT (0 + 1), third DECIMAL(6,2) AS (n * amount / 3) STORED"
+    one_table(small_packets, columns, target, rows, more='generated = "n"', third=None, n=None)
     assert fails(small_packets, "map") == [(None, "rejected", 0)]
     assert small_packets.target.contents() == {}
 

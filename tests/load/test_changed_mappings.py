@@ -1,5 +1,7 @@
 """Mappings and schemas change while rows are mapped. The journal follows, or gives the way back."""
 
+import re
+
 import pytest
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table, section, warned
 
@@ -185,4 +187,50 @@ def test_an_identity_gains_a_column_and_is_cleaned_after_it_is_dropped(blank):
         '[tables.a]\nfrom = "a"\nkey = "id"\nignore = "who"\ngenerated = "who"\ncolumns.id = "id"'
     )
     blank.passes("clean", "--all")
+    assert blank.target.contents() == {}
+
+
+@pytest.mark.parametrize("ours", ["'a'", "NULL"])
+def test_a_rename_among_other_changes_is_followed_on_evidence_or_refused(blank, ours):
+    one_table(blank, LEGACY, TARGET, f"(1, 1, NULL, {ours}, 7)", more='ignore = ["more"]')
+    blank.target("INSERT INTO t VALUES (1, 99, NULL, 'theirs')")
+    blank.passes("map", "--overwrite")
+    rename(blank)
+    add(blank, "INT AFTER id")
+    if ours == "NULL":
+        for command in (["map"], ["clean", "--force"]):
+            assert "t.note is gone" in blank.refuses(2, *command).err
+    else:
+        migrates(blank)
+        blank.passes("clean")
+        assert blank.target("SELECT more, memo FROM t") == [(None, "theirs")]
+
+
+def test_clean_all_follows_a_section_to_another_batch(mapped):
+    edit_mapping(mapped, "ignore =", "batch = 2\nignore =")
+    mapped.passes("clean", "--all", "--batch", 2)
+    assert mapped.target.contents() == {}
+
+
+def test_another_file_may_not_take_over_a_table(mapped):
+    mapped.legacy("CREATE TABLE other LIKE t")
+    other = mapped.folder / "other.toml"
+    other.write_text((mapped.folder / "mapping.toml").read_text().replace('"t"', '"other"'))
+    refused = mapped.refuses(2, "clean", "--all", "--mapping", other)
+    assert "mapping.toml has mapped other legacy rows into t" in refused.err
+
+
+def test_ids_stay_while_another_file_looks_them_up(blank):
+    minting = with_identity(blank, "a")
+    blank.target("CREATE TABLE b LIKE a")
+    looking = re.sub("mint = .*", "", minting).replace("tables.a", "tables.b")
+    for text, commands in (
+        (minting, ["map"]),
+        (looking, ["map"]),
+        (minting, ["clean"]),
+        (looking, ["verify", "clean"]),
+    ):
+        blank.use_mapping(text)
+        for command in commands:
+            blank.passes(command, "--all")
     assert blank.target.contents() == {}

@@ -43,6 +43,8 @@ def test_an_update_may_be_carried_into_our_own_children(blank):
     blank.passes("map")
     blank.legacy("UPDATE t SET no = 'B1'; UPDATE c SET no = 'B1'")
     migrates(blank)
+    blank.passes("clean")
+    assert blank.target.contents() == {}
 
 
 def test_a_trigger_that_removes_children_does_not_hide_them(blank):

@@ -13,7 +13,7 @@ from small_tables import section
 from fixture.load.children import Children
 from fixture.load.upserter import Upserter
 from fixture.report.findings import Finding, Refused
-from fixture.sink import ErrorKind, SinkError
+from fixture.sink import ErrorKind, SinkError, TableSink
 
 pytestmark = pytest.mark.servers
 
@@ -203,7 +203,8 @@ def test_no_committed_row_is_lost_at_seeded_boundaries(blank, command):
 
 def counted_upsert(self, columns, rows):
     """An identical row counts 0 and a changed one 2, so together they pass for two new ones."""
-    if self._upserts.send_tuples(columns, self.parameters(columns, rows)).affected != len(rows):
+    sink = TableSink(self._session.connection, self.table.name, "upsert", ["id"], encoded=True)
+    if sink.send_tuples(columns, self.parameters(columns, rows)).affected != len(rows):
         raise SinkError(ErrorKind.TRANSIENT, "another writer took a key.")
 
 

@@ -186,8 +186,9 @@ def test_a_time_that_is_to_be_cut_is_cut_on_every_server(blank):
 
 
 def test_a_note_from_the_server_during_a_write_is_a_refusal(blank):
-    target = f"{REFS}, third DECIMAL(6,2) AS (amount / 3) STORED"
-    one_table(blank, REFS, target, "(1, 'a', 3), (2, 'b', 1)", third=None)
+    target = f"{REFS}, n INT DEFAULT (0 + 1), third DECIMAL(6,2) AS (n * amount / 3) STORED"
+    rows = "(1, 'a', 3), (2, 'b', 1)"
+    one_table(blank, REFS, target, rows, more='generated = "n"', third=None, n=None)
     outcome = blank.run("map")
     assert outcome.code == 1
     assert "the server would change a value" in outcome.out
@@ -272,3 +273,29 @@ def test_computed_columns_are_left_to_the_server_and_default_expressions_are_wri
     assert blank.target("SELECT * FROM t") == [("1", "10", "2020-01-01 00:00:00", "20", "11", "12")]
     blank.passes("clean")
     assert blank.target("SELECT * FROM t") == [("1", "2", None, None, "3", "4")]
+
+
+def test_an_update_or_restore_is_no_insert_to_triggers_and_constraints(blank):
+    target = f"{REFS}, cap INT NOT NULL, CHECK (amount <= cap)"
+    one_table(blank, REFS, target, "(1, 'a', 10)", more='generated = "cap"', cap=None)
+    blank.target("INSERT INTO t VALUES (1, NULL, 5, 99)")
+    blank.target("CREATE TRIGGER fills BEFORE INSERT ON t FOR EACH ROW SET NEW.ref = 'new'")
+    blank.passes("map", "--overwrite")
+    assert blank.target("SELECT * FROM t") == [("1", "a", "10", "99")]
+    blank.passes("clean")
+    assert blank.target("SELECT * FROM t") == [("1", None, "5", "99")]
+
+
+def test_a_unique_value_may_pass_from_row_to_row_in_any_order(blank):
+    one_table(blank, f"{REFS}, UNIQUE (ref)", rows="(1, 'a', 0), (2, 'b', 0), (3, 'c', 0)")
+    blank.passes("map")
+    blank.legacy("UPDATE t SET ref = CHAR(ORD(ref) + 1 USING ascii) ORDER BY id DESC")
+    migrates(blank)
+    assert blank.target("SELECT ref FROM t ORDER BY id") == [("b",), ("c",), ("d",)]
+
+
+def test_a_trigger_that_changes_the_key_is_refused(blank):
+    one_table(blank, REFS, rows="(1, 'a', 0)")
+    blank.target("CREATE TRIGGER moves BEFORE INSERT ON t FOR EACH ROW SET NEW.id = NEW.id + 9")
+    assert "not stored under the key that was written" in blank.run("map", "--all").out
+    assert blank.target("SELECT * FROM t") == []

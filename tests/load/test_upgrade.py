@@ -80,7 +80,7 @@ def nth(number, *starts):
 @pytest.mark.sweep
 def test_a_kill_after_any_statement_of_the_move_loses_nothing(blank, monkeypatch):
     monkeypatch.setattr(upgrade, "PAGE_ROWS", 2)
-    steps = ("CREATE TABLE", "INSERT", "REPLACE", "DELETE", "COMMIT", "DROP TABLE", "RENAME")
+    steps = ("CREATE TABLE", "INSERT", "DELETE", "COMMIT", "DROP TABLE", "RENAME")
     for point in count(1):
         as_first_released(blank, 5)
         killed = is_killed(nth(point, *steps))
@@ -98,7 +98,7 @@ def test_a_kill_after_any_statement_of_the_move_loses_nothing(blank, monkeypatch
 def test_a_move_that_is_killed_half_way_is_finished_by_clean(blank, monkeypatch, rows):
     monkeypatch.setattr(upgrade, "PAGE_ROWS", rows // 10)
     as_first_released(blank, rows)
-    assert is_killed(nth(6, "REPLACE"))
+    assert is_killed(nth(6, "INSERT INTO ac15_journal_2"))
     assert blank.target.value("SELECT COUNT(*) FROM ac15_journal_2") == str(rows // 2)
     cleaned = blank.passes("clean", "--all", "--json")
     assert cleaned.tables("deleted", "restored") == {"t": (rows - 1, 1)}

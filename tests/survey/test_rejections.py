@@ -36,7 +36,7 @@ def test_orphans_are_found_under_the_targets_collation_and_the_parents_where(any
         ("CHECK (b < 100)", "", "b"),
         ("CHECK (a <> '中''' OR b IS NULL)", "", "a, b"),
         ("c INT AS (b * 2) STORED, CHECK (c < 200)", "", "c"),
-        ("c TINYINT AS (b * 2) STORED", "", "c"),
+        ("KEY (b)", "PARTITION BY LIST (id DIV 3) (PARTITION p VALUES IN (0, NULL))", "id"),
         ("c INT DEFAULT 100, CHECK (b < c)", "", "b, c"),
         ("KEY (b)", "PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN (3))", "id"),
         ("KEY (b)", "PARTITION BY LIST COLUMNS (id) (PARTITION p VALUES IN (1, 2))", "id"),
@@ -126,3 +126,47 @@ def test_a_row_is_not_in_its_own_way(blank):
     one_table(blank, columns, rows="('01:00:00', '1')", key=["id", "v"])
     blank.passes("map")
     assert blank.passes("map", "--json").tables("unchanged") == {"t": (1,)}
+
+
+@pytest.mark.parametrize("computed", ["TINYINT AS (b * 2)", "ENUM('1') AS (CONCAT(b))"])
+def test_a_row_whose_computed_column_does_not_fit_is_named(blank, computed):
+    rows = "(1, 'a', 1), (2, 'a', 1), (3, 'a', 100), (4, 'a', 1)"
+    one_table(blank, PAIR, f"{PAIR}, c {computed} STORED", rows, c=None)
+    assert refusals(blank, "--all") == [("c", "check", 0)]
+    assert "id='3'" in blank.run("plan", "--all").out
+
+
+@pytest.mark.parametrize(
+    ("legacy", "value", "target"),
+    [
+        ("INT UNSIGNED", "5", "INT, CHECK (v - 10 < 0)"),
+        ("VARCHAR(3)", "'USD'", "VARCHAR(3), CHECK (v = UPPER(v) COLLATE utf8mb4_bin)"),
+        ("VARCHAR(1)", "'b'", "ENUM('a', 'b'), CHECK (v > 1)"),
+        ("VARCHAR(1)", "'😀'", "VARCHAR(1), CHECK (v IN ('😀'))"),
+        ("TIME", "'09:00'", "TIME, CHECK (v BETWEEN '8:00' AND '17:00')"),
+        ("INT", "3", "INT, c INT AS (v * 0.4) STORED, CHECK (c = 1)"),
+    ],
+)
+def test_a_row_that_the_target_takes_is_not_refused(blank, legacy, value, target):
+    sides = (f"id INT PRIMARY KEY, v {each}" for each in (legacy, target))
+    one_table(blank, *sides, f"(1, {value})", c=None)
+    assert migrates(blank)["tables"][0]["target_rows"] == 1
+
+
+def test_rows_of_two_sections_that_meet_are_named(blank):
+    first = section(blank, PAIR, rows="(1, 'x', 1), (2, 'x', 2)", more='where = "b = 1"')
+    first = first.replace("where =", 'target_where = "b = 1"\nwhere =')
+    second = first.replace("tables.t", "tables.u").replace("b = 1", "b = 2")
+    blank.use_mapping(first + second.replace("key =", 'into = "t"\nkey ='))
+    blank.target("ALTER TABLE t ADD UNIQUE (a)")
+    assert refusals(blank, "--all") == [("a", "clash", 2)]
+    assert "t 1 and u 2" in blank.run("plan", "--all").out
+
+
+def test_an_id_that_the_column_cannot_hold_is_named(blank):
+    blank.target("CREATE TABLE ids (old INT PRIMARY KEY, new CHAR(26))")
+    identity = '[identities.u]\ntable = "ids"\nlegacy_id = "old"\ncanonical_id = "new"\n'
+    identity += 'mint = { namespace = "u", at = 2026-01-01T00:00:00Z }\n'
+    text = section(blank, PAIR, PAIR, "(1, 'x', 1)", a=None, more='ignore = "a"')
+    blank.use_mapping(f'{identity}{text}a = {{ rule = "identity", from = "b", of = "u" }}')
+    assert refusals(blank, "--all") == [("a", "too_long", 1)]
