@@ -20,7 +20,7 @@ def watching(before_statement):
         text = sql if isinstance(sql, str) else sql.decode(errors="replace")
         if connection in writing:
             before_statement(text)
-        elif text.endswith("ISOLATION LEVEL READ COMMITTED"):
+        elif text == "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED":
             writing.append(connection)
         return query(connection, sql, unbuffered)
 
@@ -34,6 +34,10 @@ def until_set_or_blocked(event, database):
         # Unlike information_schema.innodb_trx, this is never served from a cache.
         status = database("SHOW ENGINE INNODB STATUS")[0][2]
         if "\nLOCK WAIT " in status.partition("LIST OF TRANSACTIONS")[2]:
+            return
+        # MySQL 9.6 does not list a transaction that waits to check a foreign key.
+        is_9 = database.connection.server_version.startswith("9.")
+        if is_9 and database("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1] != "0":
             return
 
 
