@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from contextlib import redirect_stdout
+from io import StringIO
 from typing import Any
 
 import click
@@ -9,6 +11,8 @@ import click
 from . import show
 from .options import json_flag
 from .terminal import line
+
+_SHOWN_WHOLE = 3  # of the steps. The later ones show only their verdict, unless they fail.
 
 
 @click.command()
@@ -29,10 +33,16 @@ def demo(as_json: bool) -> int:
         steps.append(
             {"command": command, "as_expected": report.passed == passes, **report.as_dict()}
         )
-        if not as_json:
-            line()
-            say(f"$ ac15 {command}")
+        if as_json:
+            return
+        say(f"$ ac15 {command}")
+        if not report.passed or len(steps) <= _SHOWN_WHOLE:
             shown(report)
+            line()
+            return
+        with redirect_stdout(StringIO()) as printed:
+            shown(report)
+        line(f"…  {printed.getvalue().splitlines()[-1]}", "green")
 
     say("Starting a private server, and filling it with a generated legacy database.")
     with mysql_server() as server:

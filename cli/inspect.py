@@ -1,5 +1,6 @@
 """The commands that look at a mapping and both schemas, and at no row."""
 
+import re
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +11,7 @@ from .terminal import emit, findings, line
 if TYPE_CHECKING:
     from fixture.report import reports
 
+_LONG_LIST = re.compile("(,-?[0-9]+){40,}")  # a zone's clock changes; --json has them all
 _COLORS = {"lossy": "yellow", "fatal": "red"}
 
 
@@ -76,7 +78,7 @@ def _explained(report: "reports.ExplainReport") -> None:
         line(f"    {column.words}")
         for case in column.cases:
             line(f"    {case.severity:10}{case.case}: {case.meaning}", _COLORS.get(case.severity))
-        _labelled(f"    {'SQL':10}", column.sql)
+        _labelled(f"    {'SQL':10}", _LONG_LIST.sub(",…", column.sql))
         if column.through:
             line(f"    {'':10}gives the legacy id, which is resolved through {column.through}")
 

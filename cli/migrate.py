@@ -98,10 +98,13 @@ def count(as_json: bool, **flags: Any) -> int:
 @scope_flags
 @expect_flag
 @click.option("--cover", is_flag=True, help="Pick a few owners that together reach every case.")
-def plan(as_json: bool, expect: dict[str, int], cover: bool, **flags: Any) -> int:
-    """Count the rows and the odd cases that map would meet. Writes nothing."""
+@click.option("--set-aside", metavar="FILE.csv", help="List the rows that are set aside there.")
+def plan(
+    as_json: bool, expect: dict[str, int], cover: bool, set_aside: str | None, **flags: Any
+) -> int:
+    """Count the rows and the odd cases that map would meet. Writes to no database."""
     with opened(flags) as (migration, scope):
-        report = migration.plan(scope, expect=expect, cover=cover)
+        report = migration.plan(scope, expect=expect, cover=cover, set_aside=set_aside)
     return emit(report, as_json, show.planned)
 
 

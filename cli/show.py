@@ -2,14 +2,16 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from . import accounts
 from .terminal import line, rows, table, verdict
 
 if TYPE_CHECKING:
     from fixture.report import reports
+    from fixture.report.accounts import Reconciled
 
 
 def _checks(checks: Iterable["reports.Check"]) -> None:
@@ -46,46 +48,65 @@ def mapped(report: "reports.MapReport") -> None:
     verdict(report, f"{report.scope}: {done}.", f"{report.scope}: {left}.")
 
 
-def verified(report: "reports.VerifyReport") -> None:
-    width = 7 if any(each.not_ours for each in report.tables) else 6
+def _compared(tables: Sequence["reports.Compared"]) -> None:
+    width = 7 if any(each.not_ours for each in tables) else 6
     table(
         ("table", "rows", "columns", "missing", "extra", "differing", "not ours")[:width],
         (
             (t.table, t.rows, len(t.columns), t.missing, t.extra, t.differing, t.not_ours)[:width]
-            for t in report.tables
+            for t in tables
         ),
     )
-    width = 6 if any(m.target != m.expected for each in report.tables for m in each.money) else 5
-    table(
-        ("money", "legacy", "target", "drift", "rounded", "off by")[:width],
-        (
-            (
-                f"{each.table}.{total.column}",
-                total.legacy,
-                total.target,
-                total.drift,
-                total.rounded_rows,
-                total.gap,
-            )[:width]
-            for each in report.tables
-            for total in each.money
-        ),
+
+
+def _money(tables: Sequence["reports.Compared"]) -> None:
+    totals = [(each.table, total) for each in tables for total in each.money]
+    width = 6 if any(total.target != total.expected for _, total in totals) else 5
+    listed = (
+        (f"{t}.{m.column} {m.currency or ''}", m.legacy, m.target, m.drift, m.rounded_rows, m.gap)
+        for t, m in totals
     )
-    _checks(report.checks)
+    headings = ("money", "legacy", "target", "drift", "rounded", "off by")
+    table(headings[:width], ((label.rstrip(), *rest)[:width] for label, *rest in listed))
+
+
+def verified(report: "reports.VerifyReport") -> None:
+    totals = {total.legacy for each in report.tables for total in each.money}
+    accounts.reconciliation(report.reconciliation, totals)
+    if not report.passed or any(each.not_ours for each in report.tables):
+        _compared(report.tables)
+    _money(report.tables)
+    by_status = defaultdict(list)
+    for check in report.checks:
+        by_status[check.status].append(check.name)
+    if "failed" in by_status:
+        _checks(report.checks)
+    elif by_status:
+        listed = (f"{status} {', '.join(dict.fromkeys(of))}" for status, of in by_status.items())
+        line(f"checks: {'; '.join(listed)}")
     for each in report.identities:
         line(
             f"identity {each.identity}: {each.mentioned:,} mentioned, "
             f"{each.verified:,} derived again by the server, {each.trusted:,} trusted"
         )
+    accounts.not_covered(report.not_covered)
     if report.different_moments:
         line("Its parts were read at different moments: this holds only if nobody wrote meanwhile.")
     total = sum(each.rows for each in report.tables)
     checked = "1 row matches" if total == 1 else f"{rows(total)} match"
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
-        f"{report.scope}: {checked} in every column.",
+        f"{report.scope}: {checked} in every column{_left_behind(report.reconciliation)}.",
         f"{report.scope}: {_failure(report)}.",
     )
+
+
+def _left_behind(tables: Sequence["Reconciled"]) -> str:
+    counts = {
+        "left out": sum(each.left_out for each in tables),
+        "set aside": sum(each.set_aside for each in tables),
+    }
+    return "".join(f"; {rows(count)} {label}" for label, count in counts.items() if count)
 
 
 def _failure(report: "reports.VerifyReport") -> str:
@@ -123,6 +144,7 @@ def counted(report: "reports.CountReport") -> None:
 
 
 def planned(report: "reports.PlanReport") -> None:
+    accounts.reconciliation(report.reconciliation)
     table(
         ("table", "largest owners", "in scope", "in legacy"),
         (
@@ -157,10 +179,12 @@ def planned(report: "reports.PlanReport") -> None:
         for name in dict.fromkeys(name for name, _ in grouped):
             listed = (f"{case} ({', '.join(of)})" for (t, case), of in grouped.items() if t == name)
             line(f"    {name}: {'; '.join(listed)}")
+    accounts.not_covered(report.not_covered)
     if report.cover_flags:
         line(f"To use this sample, give map and verify: {shlex.join(report.cover_flags)}")
     selected = rows(sum(each.rows for each in report.tables))
-    verdict(report, f"{report.scope}: {selected}, and no fatal case.", f"{report.scope}.")
+    passed = f"{selected}, and no fatal case{_left_behind(report.reconciliation)}"
+    verdict(report, f"{report.scope}: {passed}.", f"{report.scope}.")
 
 
 def mutated(report: "reports.MutateReport") -> None:

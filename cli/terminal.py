@@ -41,6 +41,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int =
             for at, (c, gap) in enumerate(zip(row, gaps, strict=True))
         )
         click.secho("  ".join(padded).rstrip(), bold=number == 0)
+    if len(cells) > 1:
+        line()
 
 
 def _cell(value: object) -> str:

@@ -1,0 +1,70 @@
+"""The reconciliation, and what a PASS does not speak for, as a person reads them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from .terminal import line, rows, table
+
+if TYPE_CHECKING:
+    from fixture.report import accounts
+
+_LISTED, _SQL_CHARACTERS = 6, 100
+
+
+def reconciliation(
+    tables: Iterable["accounts.Reconciled"], shown_below: Collection[str] = ()
+) -> None:
+    """To keep a PASS short, a total that moves whole is skipped if it is `shown_below`."""
+    listed: list[Sequence[object]] = []
+    for each in tables:
+        label = f"select of {each.table}" if each.is_select else each.table
+        if each.other_batches:
+            label += f" ({each.other_batches:,} in other batches)"
+        listed.append((label, each.rows, each.migrated, each.left_out, each.set_aside))
+        for money in each.money:
+            label = " ".join(filter(None, (money.column, money.currency)))
+            if money.unreadable:
+                label += f" ({money.unreadable:,} not amounts)"
+            is_whole = not (money.unreadable or f"{money.left_out}{money.set_aside}".strip("0."))
+            if not (is_whole and money.total in shown_below):
+                figures = money.total, money.migrated, money.left_out, money.set_aside
+                listed.append((f"  {label}", *figures))
+    table(("legacy rows and money", "in scope", "migrated", "left out", "set aside"), listed)
+
+
+def not_covered(left: "accounts.NotCovered") -> None:
+    for text in _not_covered(left):
+        line(f"not covered: {text}")
+
+
+def _not_covered(left: "accounts.NotCovered") -> Iterator[str]:
+    for where in left.where:
+        yield f"{rows(where.rows)} outside the where of {where.table}: {_short(where.sql)}"
+    for select in left.selects:
+        reads = f"{select.table} reads {_some(map(_sized, select.base_tables)) or 'unknown tables'}"
+        trusted = _some(f"{column} = {_short(sql)}" for column, sql in select.trusted.items())
+        yield f"{reads}, and its SQL is trusted for {trusted}" if trusted else reads
+    groups = {
+        "ignored": (f"{each.table}.{column}" for each in left.ignored for column in each.columns),
+        "switched off": left.switched_off,
+        "other batches": left.other_batches,
+        "never read": map(_sized, sorted(left.unread_tables, key=lambda each: -(each.rows or 0))),
+    }
+    yield from (f"{label}: {text}" for label, items in groups.items() if (text := _some(items)))
+
+
+def _sized(each: "accounts.LegacyTable") -> str:
+    size = "size unknown" if each.rows is None else rows(each.rows)
+    unread = f"; not its {_some(each.unread_columns)}" if each.unread_columns else ""
+    return f"{each.table} ({'about ' if each.estimated else ''}{size}{unread})"
+
+
+def _some(items: Iterable[str]) -> str:
+    listed = list(items)
+    more = len(listed) - _LISTED
+    return ", ".join(listed[:_LISTED]) + (f" and {more:,} more (see --json)" if more > 0 else "")
+
+
+def _short(sql: str) -> str:
+    text = " ".join(sql.split())
+    return text if len(text) <= _SQL_CHARACTERS else f"{text[:_SQL_CHARACTERS]}…"
