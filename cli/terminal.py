@@ -53,13 +53,20 @@ def rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
+def _subject(finding: "Finding") -> str:
+    subject = ".".join(filter(None, (finding.table, finding.column)))
+    return f"{subject} ({rows(finding.rows)})" if finding.rows else subject
+
+
 def findings(found: Iterable["Finding"], label: str, color: str) -> None:
-    for finding in found:
-        subject = ".".join(filter(None, (finding.table, finding.column)))
-        counted = f" ({rows(finding.rows)})" if finding.rows else ""
-        colon = ": " if subject else ""
-        line(f"{label}{subject}{counted}{colon}{finding.message}", color)
-        for example in finding.examples:
+    """Those that say the same, and have no examples, share a line."""
+    alike: dict[tuple[str, int | None], list[Finding]] = {}
+    for position, each in enumerate(found):
+        alike.setdefault((each.message, position if each.examples else None), []).append(each)
+    for (message, _), group in alike.items():
+        subjects = ", ".join(filter(None, map(_subject, group)))
+        line(f"{label}{subjects}{': ' if subjects else ''}{message}", color)
+        for example in group[0].examples:
             key = ", ".join(f"{column}={quoted(value)}" for column, value in example.key.items())
             values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())
             line(f"    {key}: {values}" if values else f"    {key}")

@@ -17,6 +17,8 @@ ROWS = {
     "money": ("double", "2.675e0", "", "decimal(5,2)", "2.68", "truncate"),
     "text": ("text", "'中文字'", 'overflow = "truncate"', "varchar(2)", "中文", "cut by bytes"),
     "biz_no": ("text", f"'{HEX}'", "", "char(32)", HEX, "regenerate biz_no"),
+    "uuid": ("char(32)", f"'{HEX.upper()}'", "", "char(33)", HEX, "other byte order"),
+    "json": ("blob", "'[1, 2]'", "", "json", "[1, 2]", "another digit"),
     "code": ("int", "1", 'codes = { 1 = "in", 2 = "out" }', "char(3)", "in", "neighbouring code"),
     "datetime": ("int", "86400", 'unit = "seconds"', "date", "1970-01-02", "other time unit"),
     "identity": ("int", "7", 'of = "user"', "char(2)", "U7", "another value"),

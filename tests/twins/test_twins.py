@@ -1,7 +1,7 @@
 """Each rule's Python half and its SQL twin give the same value, or refuse for the same reason."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import example, given, settings
@@ -11,18 +11,20 @@ from sites import HEADER, LEGACY, TARGET, Database
 from fixture import Settings
 from fixture.binding.opening import bind
 from fixture.cases import Case, Severity
+from fixture.db.columns import Column
 from fixture.db.sessions import Sessions
 from fixture.db.sql import literal
 from fixture.extract.reader import read
 from fixture.load.mapper import Mapper
 from fixture.load.upserter import Upserter
+from fixture.mapping.bound import Lookup
 from fixture.mapping.file import MappingFile, Mint
+from fixture.rules import ids
 from fixture.rules.basics import Unfit
-from fixture.rules.ids import mint_ulid
 from fixture.survey.expected import same
+from fixture.twins import ids as twin_ids
 from fixture.twins.basics import PROBE_WARNINGS
 from fixture.twins.dispatch import twin
-from fixture.twins.ids import ulid
 
 pytestmark = pytest.mark.servers
 
@@ -54,6 +56,13 @@ NUMBER_EDGES = [
     " 1",
     "1\n",
     "1e3",
+    "1.0E-5",
+    "-1.005e+2",
+    "5.551115123125783E-17",
+    "9e34",
+    "1e40",
+    "1e41",
+    "1e",
     ".5",
     "5.",
     "007",
@@ -70,6 +79,32 @@ JSON_TEXT = JSON_LEAVES.map(lambda leaf: json.dumps({"a": {"b c": leaf}}))
 JSON_EDGES = ["", "{", "null", "[1]", '{"a": 1}', '{"a": {"b c": 1.10}}', '{"a": {"b c": NaN}}']
 PATH = """path = '$.a."b c"'"""
 MOJIBAKE = TEXT.map(lambda text: text.encode().decode("cp1252", "ignore"))
+EXPONENTS = st.from_regex(r"-?[0-9](\.[0-9]{1,16})?[eE][-+]?0?[0-2]?[0-9]", fullmatch=True)
+HALF_EVEN, TIES = 'rule = "money", rounding = "half_even"', ["0.005", "0.015", "-0.025", "-0.035"]
+ISO = st.builds(
+    lambda time, form, zone: form.format(time).rjust(len(form.format(datetime.max)), "0") + zone,
+    st.datetimes(),
+    st.sampled_from(
+        ["{:%Y-%m-%dT%H:%M:%S}", "{:%Y-%m-%d %H:%M}", "{:%Y%m%d%H%M%S}", "{:%Y%m%dT%H%M%S,%f}"]
+    ),
+    st.sampled_from(["", "", "Z", "+02:00", "-0330", " +14", "-00:30", "+24", "z"]),
+)
+ISO_EDGES = [
+    *("20180406034959", "20180406", "2018-04-06T03:49:59.1230000Z", "2018-04-06Z", "201804060349"),
+    *("2018-04-06T03:49:59.0000001", "2018-04-06T24:00:00", "20180230000000", "00000000000000"),
+    *("9999-12-31T23:59:59-01:00", "0001-01-01T00:00+01", "2021-10-31T02:30:00", "2018-0406"),
+    *("2021-10-31T02:30:00+01:00", "2021-03-28 02:30", "2018-04-06T03:49.5", "2018-04-06T03"),
+]
+CLOCK_CHANGES = st.builds(
+    lambda day, seconds: str(datetime.fromisoformat(day) + timedelta(seconds=seconds)),
+    st.sampled_from(["2021-03-28", "2021-10-31", "1893-04-01", "2999-10-27", "9998-03-29"]),
+    st.integers(0, 16).map(lambda quarters: quarters * 900) | st.integers(-100, 15_000),
+)
+BERLIN = 'rule = "datetime", from_zone = "Europe/Berlin"'
+UUIDS = st.uuids().flatmap(lambda u: st.sampled_from([str(u), u.hex, str(u).upper(), u.hex[1:]]))
+UUID_EDGES = ["-" * 36, "0" * 36, "a" * 32 + "\n", "{" + "a" * 32 + "}", "a" * 31 + "-", "g" * 32]
+BLOBS = TEXT.map(str.encode) | st.binary(max_size=4)
+NOT_UTF8 = [b"\xed\xa0\x80", b"\xc0\x80", b"\xf4\x90\x80\x80", b"a\xe4\xb8", b""]
 AC15_MONEY = 'rule = "money", via_scale = 3, if_null = "0.00"'
 
 # Legacy type, target type, rule, generated values, values that are always tried.
@@ -162,6 +197,70 @@ RULES = [
         integers(49),
         [-1, 253402300799999, 1700000000123],
     ),
+    ("varchar(40)", "decimal(30,4)", 'rule = "money"', EXPONENTS, NUMBER_EDGES),
+    ("decimal(10,3)", "decimal(9,2)", HALF_EVEN, decimals(10, 3), TIES),
+    ("double", "bigint", f"{HALF_EVEN}, via_scale = 3, scale = 2", floats(1e17, 64), [0.0145]),
+    ("bigint", "decimal(12,2)", 'rule = "money", from_scale = 2', integers(64), [1999]),
+    ("double", "int", f"{HALF_EVEN}, from_scale = 3, scale = 2", floats(1e11, 64), [25, 35, 25.1]),
+    (
+        "bigint unsigned",
+        "bigint",
+        'rule = "money", scale = 0, negate = true',
+        st.integers(0, 2**64 - 1),
+        [2**63, 2**63 + 1],
+    ),
+    ("double", "decimal(9,2) unsigned", 'rule = "money", side = "negative"', floats(1e8, 64), TIES),
+    ("int", "int", 'rule = "money", scale = 1, side = "positive", negate = true', integers(32), []),
+    ("varchar(40)", "datetime(3)", 'rule = "datetime", from_offset = "+01:00"', ISO, ISO_EDGES),
+    ("text", "timestamp NULL", f'{BERLIN}, overflow = "truncate"', ISO | CLOCK_CHANGES, ISO_EDGES),
+    (
+        "varchar(40)",
+        "date",
+        f'{BERLIN}, to_zone = "Asia/Tokyo", overflow = "truncate"',
+        ISO,
+        ISO_EDGES,
+    ),
+    ("blob", "datetime", 'rule = "datetime"', BLOBS, [b"20180406034959", b"\xff"]),
+    ("bigint", "datetime", 'rule = "datetime", unit = "digits"', integers(48), [20180406034959]),
+    ("datetime", "datetime", BERLIN, CLOCK_CHANGES, TIME_EDGES),
+    (
+        "datetime(6)",
+        "datetime(6)",
+        f'{BERLIN}, ambiguous = "later", nonexistent = "forward"',
+        CLOCK_CHANGES | times(),
+        TIME_EDGES,
+    ),
+    (
+        "datetime",
+        "datetime(1)",
+        f'{BERLIN}, ambiguous = "earlier", to_zone = "America/New_York"',
+        CLOCK_CHANGES,
+        TIME_EDGES,
+    ),
+    (
+        "bigint",
+        "datetime",
+        'rule = "datetime", unit = "seconds", to_zone = "Pacific/Apia"',
+        integers(39),
+        [253402300799, -62135596800],
+    ),
+    ("varchar(40)", "binary(16)", 'rule = "uuid"', UUIDS, UUID_EDGES),
+    ("varchar(40)", "char(32)", 'rule = "uuid", swapped = true', UUIDS, UUID_EDGES),
+    (
+        "varbinary(17)",
+        "char(36)",
+        f'rule = "uuid", swapped = true, null_if = "{"00" * 16}"',
+        st.binary(min_size=15, max_size=17),
+        [bytes(16)],
+    ),
+    ("blob", "varchar(5)", 'rule = "text", null_if = ""', BLOBS, NOT_UTF8),
+    (
+        "text",
+        "text",
+        'rule = "text", repair = "latin1_if_valid"',
+        MOJIBAKE | TEXT,
+        ["Ã©", "é", "í\xa0€", "Ã©中"],
+    ),
 ]
 
 
@@ -236,8 +335,17 @@ def test_both_halves_agree(server, bench, source, stored, rule, values, edges):
             sessions.legacy.rollback()
 
 
+@pytest.mark.parametrize(
+    ("form", "stored"),
+    [
+        *(("ulid", stored) for stored in ("char(26)", "binary(16)")),
+        *(("uuid7", stored) for stored in ("char(36)", "char(32)", "binary(16)")),
+    ],
+)
 @settings(max_examples=40)
 @given(TEXT, st.datetimes(datetime(1970, 1, 1), timezones=st.just(UTC)), TEXT | integers(64))
-def test_the_server_derives_the_same_ulid(bench, namespace, at, legacy_id):
-    derived = bench[0].value(f"SELECT {ulid(Mint(namespace=namespace, at=at), literal(legacy_id))}")
-    assert derived == mint_ulid(namespace, at, str(legacy_id))
+def test_the_server_derives_the_same_id(bench, form, stored, namespace, at, legacy_id):
+    found, mint = Column("id", stored), Mint(namespace=namespace, at=at, format=form)
+    lookup = Lookup("user", None, found, found, True, mint)
+    derived = bench[0].value(f"SELECT {found.as_text(twin_ids.minted(lookup, literal(legacy_id)))}")
+    assert derived == ids.minted(lookup, str(legacy_id))
