@@ -1,14 +1,16 @@
 """The reconciliation, and what a PASS does not speak for, as a person reads them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from textwrap import wrap
+from typing import TYPE_CHECKING, Any
 
 from .terminal import line, rows, table
 
 if TYPE_CHECKING:
     from fixture.report import accounts
 
-_LISTED, _SQL_CHARACTERS = 6, 100
+_LISTED, _SQL_CHARACTERS, _WIDTH = 10, 100, 100
+_WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 
 
 def reconciliation(
@@ -34,7 +36,8 @@ def reconciliation(
 
 def not_covered(left: "accounts.NotCovered") -> None:
     for text in _not_covered(left):
-        line(f"not covered: {text}")
+        for part in wrap(f"not covered: {text}", _WIDTH, subsequent_indent="    ", **_WHOLE_WORDS):
+            line(part)
 
 
 def _not_covered(left: "accounts.NotCovered") -> Iterator[str]:
@@ -47,10 +50,11 @@ def _not_covered(left: "accounts.NotCovered") -> Iterator[str]:
     groups = {
         "ignored": (f"{each.table}.{column}" for each in left.ignored for column in each.columns),
         "switched off": left.switched_off,
-        "other batches": left.other_batches,
         "never read": map(_sized, sorted(left.unread_tables, key=lambda each: -(each.rows or 0))),
     }
     yield from (f"{label}: {text}" for label, items in groups.items() if (text := _some(items)))
+    if count := len(left.other_batches):
+        yield f"{count} section{'s' if count > 1 else ''} of other batches"
 
 
 def _sized(each: "accounts.LegacyTable") -> str:

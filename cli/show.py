@@ -76,14 +76,12 @@ def verified(report: "reports.VerifyReport") -> None:
     if not report.passed or any(each.not_ours for each in report.tables):
         _compared(report.tables)
     _money(report.tables)
-    by_status = defaultdict(list)
-    for check in report.checks:
-        by_status[check.status].append(check.name)
-    if "failed" in by_status:
+    statuses = Counter(check.status for check in report.checks)
+    if statuses["failed"]:
         _checks(report.checks)
-    elif by_status:
-        listed = (f"{status} {', '.join(dict.fromkeys(of))}" for status, of in by_status.items())
-        line(f"checks: {'; '.join(listed)}")
+    elif statuses:
+        skipped = ", ".join(check.name for check in report.checks if check.status == "skipped")
+        line(f"checks: {statuses['passed']} passed{skipped and f'; skipped: {skipped}'}")
     for each in report.identities:
         line(
             f"identity {each.identity}: {each.mentioned:,} mentioned, "

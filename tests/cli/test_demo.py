@@ -55,6 +55,13 @@ def test_the_demo_passes_fails_on_a_cent_repairs_it_and_leaves_nothing(demo, tmp
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.sweep
+def test_the_demo_tells_its_story_in_under_100_lines(demo):
+    out, _ = demo().communicate(timeout=300)
+    assert len(out.splitlines()) < 100
+    assert (out.count("PASS  "), out.count("FAIL  "), out.count("$ ac15 ")) == (10, 1, 12)
+
+
 def test_ctrl_c_stops_the_demo_and_its_server(demo, tmp_path):
     process = demo()
     assert any(line == "$ ac15 map\n" for line in process.stdout)

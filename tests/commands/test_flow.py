@@ -146,6 +146,7 @@ def test_verify_reports_totals_losses_and_checks_on_one_screen(site):
         "drift": "0.003",
         "rounded_rows": 1,
         "gap": "0.00",
+        "currency": None,
     }
     warnings = [w for w in verified.json["warnings"] if w["table"] == "t_user_expense_log"]
     assert [(w["column"], w["kind"], w["rows"]) for w in warnings] == [
@@ -169,7 +170,7 @@ def test_verify_reports_totals_losses_and_checks_on_one_screen(site):
     for shown in (first, second):
         lines = shown.out.splitlines()
         assert (lines[-1][:4], shown.err) == ("PASS", "")
-        assert len(lines) <= 30
+        assert len(lines) <= 24
         assert all(len(line) <= 100 or line.startswith("warning") for line in lines)
 
 

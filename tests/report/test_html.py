@@ -122,7 +122,7 @@ def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
     assert passed["money"] == [["<b>账单.amount", *totals, "1,234,568.01"]]
     assert passed["losses"] == [
         ["<b>账单.amount", "the value is rounded.", "1"],
-        ["<b>账单.amount", "the value is NULL and gets the `if_null` value.", "1"],
+        ["<b>账单.amount", "the value is NULL and gets the if_null value.", "1"],
     ]
     assert passed["identities"] == [["user", "2", "1", "1"]]
     assert passed["checks"] == [["passed", "</table><h1>PASS", "0 offending rows"]]

@@ -1,94 +1,18 @@
-"""The rules' Python halves, against literal values. `make mutation` runs this file alone."""
+"""The rules' Python halves, against literal values. `make mutation` runs these, without servers."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
-from pydantic import TypeAdapter
+from literal_values import RULE, bound, check, outcome, typed
 
 from fixture.cases import Case
-from fixture.db.columns import Column
 from fixture.db.schema import Table
 from fixture.errors import Ac15Error
 from fixture.mapping.bound import BoundColumn, Destination, Lookup
 from fixture.mapping.custom import CustomRule
-from fixture.mapping.declarations import WrittenRule
-from fixture.rules import copies, dispatch, ids, inputs, times
-from fixture.rules.basics import Unfit
-
-RULE = TypeAdapter(WrittenRule)
-
-
-def typed(kind):
-    kind, _, collation = kind.partition(" in ")
-    is_text = kind.startswith(("char", "varchar", "enum")) or kind.endswith("text")
-    return Column("c", kind, collation=collation or ("utf8mb4_bin" if is_text else None))
-
-
-def bound(source, target, rule, lookup=None, **options):
-    declared = RULE.validate_python({"rule": rule, "from": "c", **options})
-    return BoundColumn(typed(target), declared, (typed(source),), lookup)
-
-
-def outcome(function, *arguments):
-    try:
-        return function(*arguments)
-    except Unfit as unfit:
-        return unfit.case
-
-
-def check(column, expected):
-    converter = dispatch.converter(column)
-    assert {given: outcome(converter, given) for given in expected} == expected
-
-
-def test_float_amounts_go_through_three_places():
-    check(
-        bound("float(10,3)", "decimal(12,2)", "money", via_scale=3),
-        {
-            "204527.046875": "204527.05",
-            "74570.187500": "74570.19",
-            "10274.366211": "10274.37",
-            "3326.354980": "3326.36",
-            "3326.354499": "3326.35",
-            "-3326.3545": "-3326.36",
-            "-0.0044": "0.00",
-            "1": "1.00",
-        },
-    )
-
-
-def test_money_rounds_once_half_away_from_zero():
-    check(
-        bound("double", "decimal(6,2)", "money"),
-        {
-            "3326.354980": "3326.35",
-            "0.125": "0.13",
-            "-0.125": "-0.13",
-            "-0.004": "0.00",
-            "-0.005": "-0.01",
-            "+2160.49": "2160.49",
-            "007.5": "7.50",
-            "9999.994": "9999.99",
-            "-9999.994": "-9999.99",
-            "9999.995": Case.OUT_OF_RANGE,
-            "-9999.995": Case.OUT_OF_RANGE,
-        },
-    )
-
-
-def test_money_takes_the_scale_of_its_column():
-    check(bound("double", "decimal(9,0)", "money"), {"2.5": "3", "-0.4": "0"})
-    check(
-        bound("double", "decimal(9,1)", "money", via_scale=4), {"0.04995": "0.1", "0.0499": "0.0"}
-    )
-    check(bound("double", "decimal(9,4)", "money"), {"0.00005": "0.0001", "12": "12.0000"})
-    check(bound("double", "bigint", "money", scale=2), {"-21.605": "-2161", "0.004": "0"})
-
-
-@pytest.mark.parametrize("given", ["1,250.00", "", " 1", "1\n", "1e41", ".5", "5.", "١", "--1"])
-def test_only_plain_decimal_text_is_money(given):
-    check(bound("text", "decimal(9,2)", "money"), {given: Case.NOT_A_NUMBER})
+from fixture.mapping.file import Mint
+from fixture.rules import copies, dispatch, ids, inputs
 
 
 def test_numbers_are_copied_exactly_or_refused():
@@ -157,57 +81,6 @@ def test_a_code_must_be_listed():
     check(column, {"入库": "1.0", "入库 ": Case.UNLISTED})
 
 
-@pytest.mark.parametrize("source", ["datetime", "timestamp", "datetime(1)", "text"])
-def test_a_time_keeps_its_second(source):
-    bad = dict.fromkeys(["0000-00-00 00:00:00", "2021-02-30 00:00:00"], Case.BAD_DATE)
-    second = "2020-02-29 23:59:59"
-    check(bound(source, "datetime(3)", "datetime"), {second: f"{second}.000", **bad})
-    check(bound(source, "datetime(1)", "datetime"), {second: f"{second}.0"})
-    check(bound(source, "datetime", "datetime"), {second: second})
-    check(bound(source, "date", "datetime"), {second: Case.TOO_PRECISE})
-
-
-def test_a_time_loses_digits_only_when_asked():
-    fine = "2020-01-01 23:59:59.9996"
-    for rule in ("datetime", "copy"):
-        check(
-            bound("datetime(4)", "datetime(3)", rule),
-            {fine: Case.TOO_PRECISE, "2020-01-01 23:59:59.9990": "2020-01-01 23:59:59.999"},
-        )
-    check(bound("datetime(4)", "datetime(3)", "datetime", overflow="truncate"), {fine: fine[:-1]})
-    check(bound("datetime(4)", "date", "datetime", overflow="truncate"), {fine: "2020-01-01"})
-    check(bound("date", "datetime", "copy"), {"2020-01-01": "2020-01-01 00:00:00"})
-    check(bound("text", "datetime", "datetime"), {"2020011": Case.BAD_DATE})
-
-
-def test_a_timestamp_column_has_its_range():
-    first, last = "1970-01-01 00:00:01.000000", "2038-01-19 03:14:07.999999"
-    check(
-        bound("datetime(6)", "timestamp(6)", "datetime"),
-        {
-            first: first,
-            last: last,
-            "1970-01-01": Case.OUT_OF_RANGE,
-            "2038-01-20": Case.OUT_OF_RANGE,
-        },
-    )
-
-
-def test_offsets_and_unix_times():
-    check(
-        bound("datetime", "datetime", "datetime", from_offset="+10:15", to_offset="-03:30"),
-        {"2020-01-01 00:00:00": "2019-12-31 10:15:00", "0001-01-01 00:00:00": Case.OUT_OF_RANGE},
-    )
-    check(
-        bound("bigint", "datetime", "datetime", unit="seconds", to_offset="+08:00"),
-        {"1700000000": "2023-11-15 06:13:20", "9" * 18: Case.OUT_OF_RANGE},
-    )
-    check(
-        bound("bigint", "datetime(3)", "datetime", unit="milliseconds"),
-        {"-1": "1969-12-31 23:59:59.999"},
-    )
-
-
 @pytest.mark.parametrize(
     ("given", "as_text", "as_money"),
     [
@@ -238,6 +111,8 @@ def test_sentinels_match_by_meaning():
     assert cleared(["0", "00", "0 ", "0"], "text", "0") == [None, "00", "0 ", None]
     moments = ["0000-00-00 00:00:00.000", "0000-00-00 00:00:01.000"]
     assert cleared(moments, "datetime(3)", "0000-00-00") == [None, moments[1]]
+    assert cleared(["00FF", "00"], "blob", "00ff") == [None, "00"]
+    assert cleared(["a", "A"], "text", "a") == [None, "A"]
     assert cleared(["0"], "int") == ["0"]
 
 
@@ -266,16 +141,6 @@ def test_conversion_is_skipped_only_where_the_types_prove_it_idle():
         bound("int", "varchar(25)", "identity", lookup, of="u"),
     ]
     assert [dispatch.changes_nothing(each) for each in idle + needed] == [True] * 4 + [False] * 8
-
-
-def test_only_whole_seconds_take_the_short_way():
-    def short(source, target, **options):
-        column = bound(source, target, "datetime", **options)
-        return times.only_gains_zeros(column.input, column.rule, column.target)
-
-    assert short("datetime", "datetime(3)") and short("timestamp", "datetime")
-    assert not short("datetime(1)", "datetime(3)") and not short("datetime", "timestamp")
-    assert not short("datetime", "datetime", to_offset="+01:00")
 
 
 def test_a_value_from_the_file_is_spelled_for_its_column():
@@ -307,10 +172,82 @@ def test_a_custom_rule_gives_text_that_fits_or_is_refused(tmp_path):
         assert str(raised.value) == f"The rule for c {problem}"
 
 
-def test_ulids_are_derived_from_the_legacy_id():
-    at = datetime(2026, 1, 1, tzinfo=UTC)
-    assert ids.mint_ulid("ac15-fixture:user", at, "53691") == "01KDVDNA008SF7TZETHE0JKCCY"
-    assert ids.mint_ulid("ac15-fixture:user", at, "395") == "01KDVDNA0099SPM0BTMQ2TWGSX"
+@pytest.mark.parametrize(
+    ("form", "stored", "minted"),
+    [
+        ("ulid", "char(36)", "01KDVDNA008SF7TZETHE0JKCCY"),
+        ("ulid", "binary(16)", "019B76DAA800465E7D7DDA8B8129B19E"),
+        ("uuid7", "binary(16)", "019B76DAA800765EBD7DDA8B8129B19E"),
+        ("uuid7", "char(36)", "019b76da-a800-765e-bd7d-da8b8129b19e"),
+        ("uuid7", "char(32)", "019b76daa800765ebd7dda8b8129b19e"),
+    ],
+)
+def test_ids_are_derived_from_the_legacy_id(form, stored, minted):
+    assert ids.minted(minting(form, stored), "53691") == minted
+
+
+def minting(form, stored):
+    mint = Mint(namespace="ac15-fixture:user", at=datetime(2026, 1, 1, tzinfo=UTC), format=form)
+    return Lookup("user", None, typed("int"), typed(stored), True, mint)
+
+
+def test_a_uuid7_is_the_ulid_but_for_six_bits():
+    assert ids.minted(minting("ulid", "char(26)"), "395") == "01KDVDNA0099SPM0BTMQ2TWGSX"
+    marks, marked = 0xF << 76 | 3 << 62, 7 << 76 | 2 << 62
+    for legacy_id in map(str, range(20)):
+        ulid, uuid = (ids.minted(minting(f, "binary(16)"), legacy_id) for f in ("ulid", "uuid7"))
+        assert int(uuid, 16) == int(ulid, 16) & ~marks | marked
+
+
+def test_a_uuid_changes_only_its_form():
+    dashed, bad = "6ccd780c-baba-1026-9564-5b8c656024db", Case.BAD_UUID
+    digits = dashed.replace("-", "")
+    check(
+        bound("text", "char(36)", "uuid"),
+        {dashed.upper(): dashed, digits: dashed, f"{{{dashed}}}": bad, f"{digits}\n": bad},
+    )
+    check(bound("text", "binary(16)", "uuid"), {dashed: digits.upper(), digits[1:]: bad})
+    swapped = bound("binary(16)", "char(32)", "uuid", swapped=True)
+    check(swapped, {"1026BABA6CCD780C95645B8C656024DB": digits})
+
+
+def test_the_parts_of_a_key_come_back_as_they_were():
+    assert ids.joined(["a,b", "%2C", ""]) == "a%2Cb,%252C,"
+    assert ids.split("a%2Cb,%252C,") == ["a,b", "%2C", ""]
+    assert ids.joined(["a", None]) is None
+
+
+def test_bytes_are_read_as_utf8_or_refused():
+    assert inputs.decoded(["E4B8AD", "", None]) == ["中", "", None]
+    assert outcome(inputs.decoded, ["41", "E4B8"]) is Case.NOT_UTF8
+
+
+def test_only_text_that_needs_it_is_repaired():
+    column = bound("text", "text", "text", repair="latin1_if_valid")
+    check(column, {"å…¥åº“": "入库", "é": "é", "入库": "入库"})
+
+
+def test_a_document_is_spelled_as_mysql_spells_it():
+    bad, long = Case.BAD_JSON, Case.TOO_PRECISE
+    check(
+        bound("text", "json", "json"),
+        {
+            '{"é":null,"bb":2,"c":{},"ab":1}': '{"c": {}, "ab": 1, "bb": 2, "é": null}',
+            '[true,"\\u4e2d"]': '[true, "中"]',
+            "[1.10,-0.0,0e5,2.0,1E2,-1.5e-3]": "[1.1, -0.0, 0.0, 2.0, 100.0, -0.0015]",
+            "[1e14,1e15,-1.25e15]": "[100000000000000.0, 1e15, -1.25e15]",
+            "[1e-15,1e-16]": "[0.000000000000001, 1e-16]",
+            "[1234567890123456.8,1234567890123456.0]": "[1234567890123456.8, 1.234567890123456e15]",
+            **{str(limit): str(limit) for limit in (-(2**63), 2**64 - 1)},
+            "100000000000000000000": "1e20",
+            **dict.fromkeys(
+                ["-9223372036854775809", "18446744073709551616", "1.23456789012345678"], long
+            ),
+            **dict.fromkeys(["", "NaN", '{"a":1,"a":1}', '[1.5,"\\ud800"]', "1e" + "9" * 30], bad),
+        },
+    )
+    as_text = bound("text", "varchar(9)", "json")
+    check(as_text, {"[1.10,2]": "[1.10,2]", "[": bad, "[1,2,3,4,5]": Case.TOO_LONG})
 
 
 def test_a_spelling_gives_way_to_the_chosen_one():

@@ -1,0 +1,36 @@
+"""Columns that are bound without a server, and a rule's outcome for literal values."""
+
+from pydantic import TypeAdapter
+
+from fixture.db.columns import Column
+from fixture.mapping.bound import BoundColumn
+from fixture.mapping.declarations import WrittenRule
+from fixture.rules import dispatch
+from fixture.rules.basics import Unfit
+
+RULE = TypeAdapter(WrittenRule)
+
+
+def typed(kind):
+    kind, _, collation = kind.partition(" in ")
+    is_text = kind.startswith(("char", "varchar", "enum")) or kind.endswith("text")
+    return Column("c", kind, collation=collation or ("utf8mb4_bin" if is_text else None))
+
+
+def bound(source, target, rule, lookup=None, **options):
+    declared = RULE.validate_python({"rule": rule, "from": "c", **options})
+    return BoundColumn(typed(target), declared, (typed(source),), lookup)
+
+
+def outcome(function, *arguments):
+    try:
+        return function(*arguments)
+    except Unfit as unfit:
+        return unfit.case
+
+
+def check(column, expected):
+    """A tuple is a value with those beside it."""
+    converter = dispatch.converter(column)
+    rows = {given: given if isinstance(given, tuple) else [given] for given in expected}
+    assert {given: outcome(converter, *row) for given, row in rows.items()} == expected
