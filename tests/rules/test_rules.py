@@ -24,6 +24,7 @@ def test_numbers_are_copied_exactly_or_refused():
             "2.00": "2",
             "2.5": Case.TOO_PRECISE,
             "128": Case.OUT_OF_RANGE,
+            "1e1": Case.NOT_A_NUMBER,
         },
     )
     check(bound("text", "decimal(5,2)", "integer"), {"2": "2.00", "2.5": Case.TOO_PRECISE})

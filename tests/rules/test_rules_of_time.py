@@ -1,5 +1,7 @@
 """The datetime rule's Python half, against literal values."""
 
+import time
+
 import pytest
 from literal_values import bound, check
 
@@ -15,6 +17,16 @@ def test_a_time_keeps_its_second(source):
     check(bound(source, "datetime(1)", "datetime"), {second: f"{second}.0"})
     check(bound(source, "datetime", "datetime"), {second: second})
     check(bound(source, "date", "datetime"), {second: Case.TOO_PRECISE})
+
+
+@pytest.fixture(autouse=True)
+def far_from_utc(monkeypatch):
+    """No rule may depend on the machine's own zone."""
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "XYZ-11")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 def test_a_time_loses_digits_only_when_asked():
