@@ -63,7 +63,7 @@ def test_nine_in_ten_ac15_columns_are_paired_and_none_wrongly(site):
     )
     refused = site.run("map", "--all")
     assert refused.code == 2
-    assert "tables.t_user_expense.questions: balance: round float(10,3)" in refused.err
+    assert re.search(r"t_user_expense.questions: balance\b.*: round float\(10,3\)", refused.err)
     assert site.target.contents() == {}
 
 
@@ -86,16 +86,16 @@ def test_rules_follow_the_data_and_each_loss_is_asked_with_its_count(blank):
     blank.legacy("""
         CREATE TABLE tbl_Orders (OrderId int PRIMARY KEY, Paid bit(1), Sent bigint, Day int,
             Due datetime, Note text, Fee int, Tip varchar(9), tax_cents int, user_id int,
-            userId_ int, Kind int, Spot point, Who varchar(9) CHARSET latin1);
+            userId_ int, Kind int, Spot point, Who varchar(9) CHARSET latin1, Age int);
         INSERT INTO tbl_Orders VALUES
             (5, 1, 1700000000123, 20240101, '2024-01-01 10:00', 'abcd', 5, '1.005', 1, 1, 1, 1,
-             POINT(1, 1), 'Ã©'),
-            (6, 0, 0, 20240102, '2024-01-02', 'abc', 6, 'n/a', 1, 1, 1, 1, NULL, 'é');
+             POINT(1, 1), 'Ã©', 3),
+            (6, 0, 0, 20240102, '2024-01-02', 'abc', 6, 'n/a', 1, 1, 1, 1, NULL, 'é', 4);
         CREATE TABLE tbl_Lines (id int PRIMARY KEY, OrderId int, HeadId int);
         CREATE TABLE tbl_Heap (n int)""")
     blank.target("""
         CREATE TABLE `order` (id int AUTO_INCREMENT PRIMARY KEY, legacy_id int NOT NULL UNIQUE,
-            is_paid boolean, sent datetime(3), day date, due date, note varchar(3),
+            is_paid boolean, sent datetime(3), day date, age date, due date, note varchar(3),
             fee decimal(9,2), tip_cents int, tax decimal(9,2), UserID int, kind enum('a', 'b'),
             spot int, who text);
         CREATE TABLE line (id int PRIMARY KEY, order_id int, head_id int);
@@ -107,27 +107,30 @@ def test_rules_follow_the_data_and_each_loss_is_asked_with_its_count(blank):
         "legacy_id": "OrderId",
         "is_paid": {"rule": "boolean", "from": "Paid"},
         "sent": {"rule": "datetime", "from": "Sent", "unit": "milliseconds"},
-        "day": {"rule": "datetime", "from": "Day"},
+        "day": {"rule": "datetime", "from": "Day", "unit": "digits"},
+        "age": {"rule": "datetime", "from": "Age"},
         "due": {"rule": "datetime", "from": "Due"},
         "note": {"rule": "text", "from": "Note"},
         "fee": {"rule": "money", "from": "Fee"},
         "tip_cents": {"rule": "money", "from": "Tip"},
+        "tax": {"rule": "money", "from": "tax_cents", "from_scale": 2},
         "kind": {"rule": "code", "from": "Kind", "codes": {"1": "?"}},
         "spot": "Spot",
         "who": "Who",
     }
     assert [re.split(r"[.?] ", question)[0] for question in order["questions"]] == [
         "sent: 1 of 2 rows hold 0",
-        "day: are these Unix times",
+        "age: are these Unix times",
         "due: 1 of 2 rows do not fit date",
         "note: 1 of 2 rows are over 3 characters",
         "fee: does legacy count whole units",
         "tip_cents: 1 of 2 rows are not plain numbers",
         "tip_cents: which minor units",
+        "tax: does legacy count hundredths, so that 1999 is 19.99",
         "kind: which of a, b is each code",
         "spot: point cannot be copied exactly into int",
         "who: 1 of 2 rows look like UTF-8 stored as latin1",
-        "What fills tax, UserID",
+        "What fills UserID",
         "Leave the columns in `ignore` behind",
     ]
     assert line["columns"]["order_id"] == {"rule": "reference", "from": "OrderId", "of": "order"}
