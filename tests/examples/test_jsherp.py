@@ -55,7 +55,7 @@ def test_the_readme_moves_one_supplier_then_every_bill_and_takes_them_back(erp):
     erp.passes(*clean)
     assert erp.target.contents() == {}
 
-    assert erp.passes(*init).json["paired_columns"] == 44
+    assert erp.passes(*init).json["paired_columns"] == 45
     draft, edited = (
         tomllib.loads(path.read_text(encoding="utf-8"))["tables"]
         for path in (erp.folder / "draft.toml", EXAMPLE / "mapping.toml")

@@ -116,3 +116,33 @@ def test_a_reference_finds_a_parent_by_all_of_its_key(composite):
     assert fails(site, "plan", "--all") == [("up", "unmapped", 1)]
     edit_mapping(site, '"no", "tag"], of', '"no"], of')
     assert "one column for each of the key of p, in order" in cannot_run(site, "map")
+
+
+@pytest.mark.parametrize("key", [("bank", "no"), ("bank",)])
+def test_a_reference_follows_a_key_that_was_itself_looked_up(any_blank, key):
+    site, numbered = any_blank, "id int AUTO_INCREMENT PRIMARY KEY"
+    pointing = f'{{ rule = "reference", from = {list(key)}, of = "account" }}'
+    site.use_mapping(
+        section(
+            site, "no int PRIMARY KEY", f"{numbered}, no int NOT NULL UNIQUE", "(-5), (1), (2)",
+            name="bank", key=("no",), more='generated = "id"', id=None,
+        )
+        + section(
+            site, "bank int PRIMARY KEY, no int",
+            f"{numbered}, bank int, no int, UNIQUE ({','.join(key)})",
+            "(-5, 7), (1, 7), (2, 7)", name="account", key=key, more='generated = "id"', id=None,
+            bank='rule = "reference", of = "bank"',
+        )
+        + section(
+            site, f"id int PRIMARY KEY, {' int, '.join(key)} int", "id int PRIMARY KEY, up int",
+            f"({', '.join('127'[: len(key) + 1])})", more="batch = 2", up=None,
+        )
+        + f"up = {pointing}\n"
+    )  # fmt: skip
+    migrates(site, "--all")
+    migrates(site, "--all", "--batch", 2)
+    path = "t JOIN account a ON a.id = up JOIN bank ON bank.id = a.bank"
+    assert site.target(f"SELECT bank.no FROM {path}") == [("2",)]
+    site.passes("mutate", "--all", "--batch", 2)
+    site.target("UPDATE t SET up = up - 1")
+    assert fails(site, "verify2", "--all") == [("up", "differing", 1)]
