@@ -173,7 +173,10 @@ def planned(report: "reports.PlanReport") -> None:
         grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name, case in chosen:
             grouped[name, case.case].append(case.column)
-        line(f"{heading}:" if chosen else f"{heading} no case." if "sample" in heading else "")
+        if chosen:
+            line(f"{heading}:")
+        elif "sample" in heading and not report.scope.endswith("all rows"):
+            line(f"{heading} no case.")
         for name in dict.fromkeys(name for name, _ in grouped):
             listed = (f"{case} ({', '.join(of)})" for (t, case), of in grouped.items() if t == name)
             line(f"    {name}: {'; '.join(listed)}")

@@ -88,7 +88,7 @@ def test_a_sample_counts_within_its_owners(blank):
 def test_money_on_a_side_that_no_column_takes_is_left_out(blank):
     rule = f'{MONEY}, side = "positive", negate = true'
     one_table(blank, PAYMENTS, STORED, "(1, '', 5), (2, '', -0.125)", amount=rule)
-    assert figures(migrates(blank, "--all"))["t amount"] == ("4.875", "-0.125", "5.00", "0.00")
+    assert figures(migrates(blank, "--all"))["t amount"] == ("4.875", "-0.125", "5.000", "0.000")
 
 
 def test_currencies_are_never_added_up(any_blank):
@@ -100,9 +100,9 @@ def test_currencies_are_never_added_up(any_blank):
     any_blank.use_mapping(f"[currencies]\nUSD = 2\nJPY = 0\nKWD = 3\n{text}")
     assert figures(migrates(any_blank, "--all")) == {
         "t": (5, 4, 0, 1),
-        "t amount JPY": ("99.5", "99.5", "0", "0"),
-        "t amount KWD": ("1.0005", "1.0005", "0.000", "0.000"),
-        "t amount USD": ("3.005", "3.005", "0.00", "0.00"),
+        "t amount JPY": ("99.5", "99.5", "0.0", "0.0"),
+        "t amount KWD": ("1.0005", "1.0005", "0.0000", "0.0000"),
+        "t amount USD": ("3.005", "3.005", "0.000", "0.000"),
         "t amount XXX": ("7", "0", "0", "7"),
     }
     # A yen more and a cent less would cancel in one total.
