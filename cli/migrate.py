@@ -7,7 +7,15 @@ import click
 
 from . import show
 from .inspect import check, explain
-from .options import expect_flag, json_flag, mapping_flag, opened, scope_flags, speed_flags
+from .options import (
+    expect_flag,
+    json_flag,
+    mapping_flag,
+    opened,
+    sample_flags,
+    scope_flags,
+    speed_flags,
+)
 from .terminal import emit
 
 
@@ -120,6 +128,21 @@ def mutate(as_json: bool, **flags: Any) -> int:
     return emit(report, as_json, show.mutated)
 
 
+@click.command()
+@click.argument("folder")
+@sample_flags
+@click.option("--unmasked", is_flag=True, help="Save every value as it is.")
+@click.option("--routines", metavar="DUMP.sql", help="Take routines and triggers from this file.")
+def save(folder: str, as_json: bool, unmasked: bool, routines: str | None, **flags: Any) -> int:
+    """Write legacy's side of a sample, masked, into FOLDER. It covers every batch.
+
+    To work from it without legacy: ac15 sandbox up --from FOLDER
+    """
+    with opened({**flags, "batch": 1}) as (migration, scope):
+        report = migration.save(folder, scope, unmasked=unmasked, routines=routines)
+    return emit(report, as_json, show.saved)
+
+
 def _for_batch_2(command: click.Command) -> click.Command:
     def run(**flags: Any) -> Any:
         return command.callback and command.callback(batch=2, **flags)
@@ -130,4 +153,4 @@ def _for_batch_2(command: click.Command) -> click.Command:
 
 
 _SCOPED = (map_, verify, idem, clean, count)
-COMMANDS = (check, explain, ddl, plan, mutate, *_SCOPED, *map(_for_batch_2, _SCOPED))
+COMMANDS = (check, explain, ddl, plan, mutate, save, *_SCOPED, *map(_for_batch_2, _SCOPED))

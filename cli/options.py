@@ -62,9 +62,8 @@ def _together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-scope_flags = _together(
+sample_flags = _together(
     mapping_flag,
-    click.option("--batch", type=click.IntRange(1), metavar="N", default=1, help="Default: 1."),
     click.option(
         "--param",
         metavar="NAME=VALUE",
@@ -81,6 +80,10 @@ scope_flags = _together(
         "--dict", metavar="BOOL", multiple=True, help="AC-15: false leaves out the kinds."
     ),
     json_flag,
+)
+scope_flags = _together(
+    click.option("--batch", type=click.IntRange(1), metavar="N", default=1, help="Default: 1."),
+    sample_flags,
 )
 speed_flags = _together(
     click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Default: the cores."),

@@ -2,20 +2,25 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import click
 
 from .options import json_flag
+from .terminal import printable
+
+_JSON_KEYS = {"AC15_DB_PASS": "password_file", "AC15_LEGACY_PASS": "legacy_password_file"}
 
 
 @click.group()
 def sandbox() -> None:
-    """Run a private MySQL server with generated legacy data."""
+    """Run a private MySQL server with generated legacy data, or with a saved sample."""
 
 
 @sandbox.command()
+@click.option("--from", "sample", metavar="FOLDER", help="Load what `ac15 save` wrote there.")
 @json_flag
-def up(as_json: bool) -> None:
+def up(sample: str | None, as_json: bool) -> None:
     """Start the server, and print the variables to export.
 
     \b
@@ -23,14 +28,17 @@ def up(as_json: bool) -> None:
     """
     from fixture.sandbox import standing
 
-    server = standing.up()
+    server = standing.up(None if sample is None else Path(sample))
     if as_json:
-        click.echo(json.dumps({"env": server.env, "password_file": str(server.password_file)}))
+        files = {_JSON_KEYS[variable]: file for variable, file in server.password_files.items()}
+        click.echo(json.dumps({"env": server.env, **files}))
         return
     for name, value in server.env.items():
         click.echo(f"export {name}={shlex.quote(value)}")
-    click.echo(f'export AC15_DB_PASS="$(cat {shlex.quote(str(server.password_file))})"')
-    click.echo("The sandbox is up, with generated data. To stop it: ac15 sandbox down", err=True)
+    for name, file in server.password_files.items():
+        click.echo(f'export {name}="$(cat {shlex.quote(file)})"')
+    data = printable(server.sample) or "generated data"
+    click.echo(f"The sandbox is up, with {data}. To stop it: ac15 sandbox down", err=True)
 
 
 @sandbox.command()

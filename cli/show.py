@@ -202,3 +202,17 @@ def mutated(report: "reports.MutateReport") -> None:
     counts = Counter(mutant.outcome for mutant in report.mutants)
     summary = ", ".join(f"{counts[each]} {each}" for each in ("killed", "survived", "not reached"))
     verdict(report, f"{report.scope}: {summary}.", f"{report.scope}: {summary}.")
+
+
+def saved(report: "reports.SaveReport") -> None:
+    listed = ((each.table, ", ".join(each.masked), each.rows) for each in report.tables)
+    table(("table", "masked", "rows"), listed, left=2)
+    if report.saved_empty:
+        line(f"saved empty: {', '.join(report.saved_empty)}")
+    line(f"routines: {report.routines}; triggers: {report.triggers}; views: {report.views}")
+    total = rows(sum(each.rows for each in report.tables))
+    verdict(
+        report,
+        f"{total} saved in {report.folder}, {'masked' if report.masked else 'NOT masked'}.",
+        "",
+    )
