@@ -24,9 +24,11 @@ def reconciliation(
             label += f" ({each.other_batches:,} in other batches)"
         listed.append((label, each.rows, each.migrated, each.left_out, each.set_aside))
         for money in each.money:
-            label = " ".join(filter(None, (money.column, money.currency)))
+            has_others = any(m.column == money.column and m.currency for m in each.money)
+            label = f"{money.column} {money.currency or ('(no currency)' if has_others else '')}"
+            label = label.rstrip()
             if money.unreadable:
-                label += f" ({money.unreadable:,} not amounts)"
+                label += f" ({money.unreadable:,} unreadable)"
             is_whole = not (money.unreadable or f"{money.left_out}{money.set_aside}".strip("0."))
             if not (is_whole and money.total in shown_below):
                 figures = money.total, money.migrated, money.left_out, money.set_aside
@@ -42,11 +44,14 @@ def not_covered(left: "accounts.NotCovered") -> None:
 
 def _not_covered(left: "accounts.NotCovered") -> Iterator[str]:
     for where in left.where:
-        yield f"{rows(where.rows)} outside the where of {where.table}: {_short(where.sql)}"
+        outside = "the rows" if where.rows is None else rows(where.rows)
+        yield f"{outside} outside the where of {where.table}: {_short(where.sql)}"
     for select in left.selects:
         reads = f"{select.table} reads {_some(map(_sized, select.base_tables)) or 'unknown tables'}"
         trusted = _some(f"{column} = {_short(sql)}" for column, sql in select.trusted.items())
-        yield f"{reads}, and its SQL is trusted for {trusted}" if trusted else reads
+        if not select.counted_in:
+            reads += "; rows that it drops are not counted"
+        yield f"{reads}; its SQL is trusted for {trusted}" if trusted else reads
     groups = {
         "ignored": (f"{each.table}.{column}" for each in left.ignored for column in each.columns),
         "switched off": left.switched_off,

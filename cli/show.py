@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from fixture.report.accounts import Reconciled, left_behind
+
 from . import accounts
 from .terminal import line, rows, table, verdict
 
 if TYPE_CHECKING:
     from fixture.report import reports
-    from fixture.report.accounts import Reconciled
 
 
 def _checks(checks: Iterable["reports.Check"]) -> None:
@@ -99,12 +100,9 @@ def verified(report: "reports.VerifyReport") -> None:
     )
 
 
-def _left_behind(tables: Sequence["Reconciled"]) -> str:
-    counts = {
-        "left out": sum(each.left_out for each in tables),
-        "set aside": sum(each.set_aside for each in tables),
-    }
-    return "".join(f"; {rows(count)} {label}" for label, count in counts.items() if count)
+def _left_behind(tables: Sequence[Reconciled]) -> str:
+    counts = zip(left_behind(tables), ("left out", "set aside"), strict=True)
+    return "".join(f"; {rows(count)} {label}" for count, label in counts if count)
 
 
 def _failure(report: "reports.VerifyReport") -> str:

@@ -21,7 +21,11 @@ NO_VIEWS = SimpleNamespace(database="old", spelled=str, rows=lambda _: [])
     [
         ("SELECT ID, (x) FROM old.a", ["a.Id", "a.x"]),
         ("SELECT * FROM b", ["b.Id", "b.x"]),
-        ("SELECT id, b.x FROM a JOIN b USING (id) -- note\n", [None, "b.x"]),
+        ("SELECT id, b.x FROM a JOIN b USING (id) -- note\n", ["a.Id", "b.x"]),
+        ("SELECT id, y FROM b NATURAL LEFT JOIN a", ["b.Id", "a.y"]),
+        ("SELECT id, y FROM b RIGHT JOIN a USING (id)", [None, "a.y"]),
+        ("SELECT COALESCE(a.id, b.id), y FROM a JOIN b USING (x)", [None, "a.y"]),
+        ("SELECT id, x /*!50000 * 2 */ FROM a", [None, None]),
         ("SELECT n, x FROM (SELECT id N, x + 0 AS x FROM a) q", ["a.Id", None]),
         ("SELECT id, y AS x FROM a", ["a.Id", "a.y"]),
         ("SELECT id, x FROM a UNION ALL SELECT id, x FROM b", ["a.Id b.Id", None]),

@@ -114,6 +114,8 @@ def test_a_reference_finds_a_parent_by_all_of_its_key(composite):
     assert fails(site, "verify", "--all") == [("up", "differing", 2)]
     site.legacy("INSERT INTO t VALUES (4, 'B', '2020-01-01', -2, '')")
     assert fails(site, "plan", "--all") == [("up", "unmapped", 1)]
+    edit_mapping(site, ', of = "p"', ', of = "p", unmapped = "null"')
+    assert "only spelled otherwise" in cannot_run(site, "map")
     edit_mapping(site, '"no", "tag"], of', '"no"], of')
     assert "one column for each of the key of p, in order" in cannot_run(site, "map")
 
@@ -146,3 +148,32 @@ def test_a_reference_follows_a_key_that_was_itself_looked_up(any_blank, key):
     site.passes("mutate", "--all", "--batch", 2)
     site.target("UPDATE t SET up = up - 1")
     assert fails(site, "verify2", "--all") == [("up", "differing", 1)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "rule"),
+    [
+        ("binary(16)", f"X'{SWAPPED}'", 'rule = "uuid", swapped = true'),
+        ("char(32)", f"'{UUID.upper().replace('-', '')}'", 'rule = "uuid"'),
+    ],
+    ids=["swapped", "text"],
+)
+def test_a_reference_follows_a_key_that_is_a_converted_uuid(any_blank, kind, value, rule):
+    site = any_blank
+    site.use_mapping(
+        "[params]\nn = [1]\n"
+        + section(
+            site, f"id {kind} PRIMARY KEY", "n int AUTO_INCREMENT PRIMARY KEY, id char(36) UNIQUE",
+            f"({value})", name="p", more='generated = "n"\nsample.referenced = true', id=rule,
+            n=None,
+        )
+        + section(
+            site, f"id int PRIMARY KEY, up {kind}", "id int PRIMARY KEY, up int", f"(1, {value})",
+            more='sample = { column = "id", param = "n" }',
+            up='rule = "reference", of = "p", unmapped = "null"',
+        )
+    )  # fmt: skip
+    migrates(site)
+    assert site.target("SELECT p.id FROM t JOIN p ON n = up") == [(UUID,)]
+    site.target("UPDATE t SET up = NULL")
+    assert fails(site, "verify") == [("up", "differing", 1)]

@@ -9,7 +9,7 @@ from literal_values import RULE, bound, check, outcome, typed
 from fixture.cases import Case
 from fixture.db.schema import Table
 from fixture.errors import Ac15Error
-from fixture.mapping.bound import BoundColumn, Destination, Lookup
+from fixture.mapping.bound import BoundColumn, Destination, KeyPart, Lookup
 from fixture.mapping.custom import CustomRule
 from fixture.mapping.file import Mint
 from fixture.rules import copies, dispatch, ids, inputs
@@ -216,6 +216,16 @@ def test_the_parts_of_a_key_come_back_as_they_were():
     assert ids.joined(["a,b", "%2C", ""]) == "a%2Cb,%252C,"
     assert ids.split("a%2Cb,%252C,") == ["a,b", "%2C", ""]
     assert ids.joined(["a", None]) is None
+
+
+def test_a_part_that_the_parent_converts_is_converted_alike():
+    given, stored = ["1026BABA6CCD780C95645B8C656024DB", None], typed("char(36)")
+    swapped = RULE.validate_python({"rule": "uuid", "from": "x", "swapped": True})
+    assert ids.as_in_parent(given, KeyPart(stored, None)) == given
+    assert ids.as_in_parent(given, KeyPart(stored, None, swapped)) == [
+        "6ccd780c-baba-1026-9564-5b8c656024db",
+        None,
+    ]
 
 
 def test_bytes_are_read_as_utf8_or_refused():

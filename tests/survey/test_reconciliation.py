@@ -170,6 +170,7 @@ def test_rows_that_a_join_drops_are_left_out(joined):
                 {"table": "pay", "rows": 2, "estimated": False, "unread_columns": ["fee"]},
                 {"table": "users", "rows": 1, "estimated": False, "unread_columns": ["phone"]},
             ],
+            "counted_in": "pay",
         }
     ]
 
@@ -191,3 +192,41 @@ def test_an_expression_is_listed_as_trusted_also_inside_a_view(joined):
     edit_mapping(joined, "p.amount - fee AS amount,", "p.amount,")
     (select,) = migrates(joined, "--all")["not_covered"]["selects"]
     assert (select["trusted"], select["verified"]["id"]) == ({"amount": "-(old.amount)"}, "old.id")
+
+
+def test_rows_that_a_view_drops_are_left_out_and_counted_once(joined):
+    select = JOINED.replace("p.ID", "p.ID AS id")
+    joined.legacy(f"CREATE VIEW v AS {select.replace('p.amount', 'p.amount - fee AS amount')}")
+    joined.legacy("INSERT INTO pay VALUES (3, 7, 1, 1)")
+    edit_mapping(joined, f'select = "{select}"', 'from = "v"\nwhere = "id < 3"')
+    assert figures(migrates(joined, "--all")) == {
+        "pay": (3, 1, 2, 0),
+        "v": (2, 1, 1, 0),
+        "v amount": ("4.00", "4.00", "0.00", "0.00"),
+    }
+    assert joined.passes("verify", "--html", "p.html").out.endswith("; 2 rows left out.\n")
+    assert "It leaves out 2 rows." in (joined.folder / "p.html").read_text(encoding="utf-8")
+
+
+def test_a_select_that_no_table_accounts_for_says_so(joined):
+    edit_mapping(joined, "p.ID AS id", "p.id + 0 AS id")
+    assert migrates(joined)["not_covered"]["selects"][0]["counted_in"] is None
+    assert "rows that it drops are not counted" in " ".join(joined.passes("verify").out.split())
+
+
+def test_sql_that_fails_on_rows_of_no_concern_stops_nothing(blank):
+    columns, rows = "id int PRIMARY KEY, v text", "(1, '{}'), (2, '{')"
+    own = section(blank, columns, rows=rows, more='where = "id = 1"')
+    other = own.replace("tables.t", "tables.u").replace("id = 1", "JSON_LENGTH(v) > 0")
+    blank.use_mapping(own + other.replace("where =", "batch = 2\nwhere ="))
+    report = migrates(blank, "--all")
+    assert {each["kind"] for each in report["warnings"]} == {"not_reconciled"}
+
+
+def test_a_locked_table_that_no_section_reads_holds_nothing_up(blank):
+    one_table(blank, PAYMENTS, STORED, ROWS, amount=MONEY)
+    blank.passes("map")
+    blank.legacy("CREATE TABLE log (id int PRIMARY KEY); LOCK TABLES log WRITE")
+    (log,) = blank.passes("verify", "--json").json["not_covered"]["unread_tables"]
+    blank.legacy("UNLOCK TABLES")
+    assert (log["table"], log["estimated"]) == ("log", True)

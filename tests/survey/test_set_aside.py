@@ -160,3 +160,39 @@ def test_a_sample_counts_its_own_rows_and_plan_the_whole_table(blank):
 def test_a_wrong_allowance_is_named(blank, allowed, said):
     one_table(blank, DATED, rows=ROWS, more=f"set_aside = {{ {allowed} }}")
     assert said in cannot_run(blank, "map", "--all")
+
+
+def test_a_parent_that_someone_else_stored_is_a_parent_and_one_of_ours_is_not(any_blank):
+    site, child = any_blank, "id int PRIMARY KEY, up int"
+    site.use_mapping(
+        section(site, "id int PRIMARY KEY", rows="(1), (2)", name="p")
+        + section(
+            site, child, f"{child}, FOREIGN KEY (up) REFERENCES p (id)", "(1, 1), (2, 2), (3, 9)",
+            more="set_aside = { orphan = 2 }",
+        )
+    )  # fmt: skip
+    site.target("INSERT INTO p VALUES (9)")
+    site.passes("map", "--all")
+    assert ids(site) == [1, 2, 3]
+    site.legacy("DELETE FROM p WHERE id = 2")
+    site.passes("map", "--all", "--prune")
+    assert (ids(site), ids(site, "p")) == ([1, 3], [1, 9])
+
+
+def test_a_parent_that_the_sample_fails_to_bring_makes_no_row_stay_behind(blank):
+    child, more = "id int PRIMARY KEY, up int", 'sample = { column = "id", param = "n" }\n'
+    blank.use_mapping(
+        "[params]\nn = [1, 2]\n"
+        + section(blank, "id int UNIQUE", rows="(7)", name="p", more="sample.referenced = true")
+        + section(
+            blank, child, f"{child}, FOREIGN KEY (up) REFERENCES p (id)", "(1, 1), (2, NULL)",
+            more=more + "set_aside = { orphan = 2 }", up='rule = "code", codes = { 1 = 7 }',
+        )
+    )  # fmt: skip
+    assert fails(blank, "map") == [("up", "orphan", 1)]
+    assert aside(migrates(blank, "--all")) == {"p": 0, "t": 0}
+
+
+def test_a_scope_with_every_row_set_aside_does_not_pass(blank):
+    one_table(blank, DATED, rows=f"(2, {ZERO}, 20)", more="set_aside = { bad_date = 1 }")
+    assert fails(blank, "map") == fails(blank, "verify") == [(None, "set_aside", 0)]

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from small_tables import one_table, section
+from small_tables import migrates, one_table, section, warned
 
 pytestmark = pytest.mark.servers
 
@@ -111,3 +111,25 @@ def test_a_document_keeps_its_values_and_a_rerun_writes_nothing(blank):
         ]
 
     agree()
+
+
+def test_text_that_needs_no_repair_verifies(any_blank):
+    rows, rule = "(1, 'café'), (2, 'cafÃ©')", 'rule = "text", repair = "latin1_if_valid"'
+    one_table(any_blank, "id int PRIMARY KEY, v text CHARSET utf8mb4", rows=rows, v=rule)
+    migrates(any_blank)
+    any_blank.passes("plan")
+    assert any_blank.target("SELECT v FROM t") == [("café",), ("café",)]
+
+
+def test_an_exponent_may_reach_past_the_places_of_any_decimal(any_blank):
+    rows = "(1, '5.551115123125783E-17'), (2, '-1.5E-35'), (3, '1.005E0')"
+    legacy, target = "id int PRIMARY KEY, v text", "id int PRIMARY KEY, v decimal(9,2)"
+    one_table(any_blank, legacy, target, rows, v='rule = "money"')
+    migrates(any_blank)
+    assert any_blank.target("SELECT v FROM t ORDER BY id") == [("0.00",), ("0.00",), ("1.01",)]
+
+
+def test_a_zone_for_a_timestamp_warns(blank):
+    rule = 'rule = "datetime", from_zone = "Europe/Berlin"'
+    one_table(blank, "id int PRIMARY KEY, v timestamp NULL", rows="(1, '2020-01-01')", v=rule)
+    assert warned(blank, "check") == warned(blank, "map") == [("t", "zone_on_timestamp")]
