@@ -113,7 +113,6 @@ def _counted(report: "PlanReport") -> str:
 def _planned(report: "PlanReport") -> None:
     for headings, body, left in _tables(report, printable):
         table(headings, body, left)
-        line()
     summary = f"{report.name}: {_counted(report)}"
     verdict(report, summary, summary)
 

@@ -29,6 +29,7 @@ def test_a_rehearsal_tells_reordered_json_from_changed_and_leaves_nothing(db):
         "identical                        1",
         "equal but for JSON key order     1",
         "changed                          1",
+        "",
         '    before 20, {"a": 0.10000000000000000001}',
         '    after  20, {"a": 0.1}',
         "PASS  b: 2 rows updated, then rolled back.",
