@@ -37,6 +37,8 @@ def up(sample: str | None, as_json: bool) -> None:
         click.echo(f"export {name}={shlex.quote(value)}")
     for name, file in server.password_files.items():
         click.echo(f'export {name}="$(cat {shlex.quote(file)})"')
+    if server.sample and "AC15_LEGACY_PASS" not in server.password_files:
+        click.echo("unset AC15_LEGACY_PASS")
     data = printable(server.sample) or "generated data"
     click.echo(f"The sandbox is up, with {data}. To stop it: ac15 sandbox down", err=True)
 

@@ -1,0 +1,220 @@
+"""What `save` takes, masks and refuses."""
+
+from pathlib import Path
+
+import pytest
+from saving import files, loaded, saved_rows
+from sites import LEGACY
+from small_tables import cannot_run, edit_mapping, one_table, section
+
+from fixture.commands.save import run
+
+SAMPLE = 'sample = { column = "id", param = "user" }'
+PARAMS = "[params]\nuser = [1]\n"
+
+
+def add(site, text):
+    site.use_mapping((site.folder / "mapping.toml").read_text(encoding="utf-8") + text)
+
+
+def test_unlisted_columns_are_refused_with_lines_that_work_when_pasted(blank):
+    columns = "id INT PRIMARY KEY, 名 VARCHAR(9), sum TEXT, photo BLOB, kind ENUM('a'), doc JSON"
+    one_table(
+        blank,
+        columns,
+        "id INT PRIMARY KEY, sum DECIMAL(9,2)",
+        "(1, '张三', '1.50', X'ffd8ff', 'a', '{\"to\": \"Ann\"}')",
+        more='ignore = ["名", "photo", "kind", "doc"]',
+        sum='rule = "money"',
+    )
+    said, lines = cannot_run(blank, "save", "sample", "--all").split("\n\n")
+    assert said.startswith("Nothing was saved")
+    assert lines.splitlines() == [
+        "[save.mask]",
+        '"t.名" = "scramble"',
+        '"t.sum" = "keep"',
+        '"t.photo" = "scramble"',
+        '"t.doc" = "scramble"',
+    ]
+    assert not Path("sample").exists()
+    add(blank, lines)
+    blank.setenv(AC15_MASK_KEY="key")
+    blank.passes("save", "sample", "--all")
+    assert saved_rows("t") == [[1, "厮锓", "1.50", {"hex": "a0239a"}, "a", '{"to": "Cbm"}']]
+    first = files()
+    blank.passes("save", "sample", "--all")
+    assert files() == first
+    assert [each.name for each in Path().iterdir() if "sample" in each.name] == ["sample"]
+
+
+def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
+    blank.use_mapping(
+        section(
+            blank,
+            "code VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, phone BIGINT UNIQUE",
+            rows="('Acme', 13800138000), ('acne', 13800138001)",
+            key=["code"],
+        )
+        + "[save.tables]\nbill = true\n[save.mask]\n"
+        + "".join(f'{c} = "scramble"\n' for c in ("t.code", "t.phone", "bill.payer", "bill.phone"))
+        + 'bill.note = { value = "x" }\nbill.born = "null"'
+    )
+    blank.legacy(
+        "CREATE TABLE bill (payer VARCHAR(9) COLLATE utf8mb4_general_ci, phone CHAR(11), "
+        "note TEXT, born DATE); INSERT INTO bill VALUES ('ACME ', '13800138000', 'hi', NOW()), "
+        "('acmé', '13800138000', NULL, NULL), ('acne', '13800138001', '', NULL)"
+    )
+    blank.passes("save", "sample", "--all")
+    assert not any(b"138001380" in each or b"acme" in each.lower() for each in files().values())
+    with loaded(blank) as copy:
+        assert copy(
+            "SELECT COUNT(*), COUNT(DISTINCT code), GROUP_CONCAT(note), MAX(born) FROM t "
+            "JOIN bill ON payer = code AND bill.phone = t.phone"
+        ) == [("3", "2", "x,x", None)]
+
+
+@pytest.mark.parametrize(
+    ("column", "mask", "message"),
+    [
+        ("no", '"scramble"', "masking would give t.no the fatal case bad_biz_no"),
+        ("mail", '{ value = "secret" }', "with mail masked, t refuses a row: Duplicate entry '…'"),
+        ("sum", '"scramble"', "t would have other totals"),
+        ("no", '"null"', "save.mask.t.no: this column cannot be NULL"),
+        ("day", '"scramble"', "save.mask.t.day: date cannot be scrambled"),
+        ("mial", '"keep"', "Did you mean 't.mail'?"),
+        ("mail", '"hide"', 'give "keep", "scramble", "null" or { value'),
+    ],
+)
+def test_a_mask_that_would_spoil_the_sample_is_refused(blank, column, mask, message):
+    one_table(
+        blank,
+        "id INT PRIMARY KEY, no CHAR(32) NOT NULL, mail CHAR(9) UNIQUE, sum CHAR(9), day DATE",
+        "id INT PRIMARY KEY, no CHAR(32), mail CHAR(9), sum DECIMAL(9,2), day DATE",
+        "(1, MD5(1), 'secret1', '1234.56', NULL), (2, MD5(2), 'secret2', '7', NULL)",
+        no='rule = "biz_no"',
+        sum='rule = "money"',
+    )
+    masks = dict.fromkeys(["no", "mail", "sum"], '"keep"') | {column: mask}
+    add(blank, "[save.mask]\n" + "".join(f'"t.{c}" = {its}\n' for c, its in masks.items()))
+    said = cannot_run(blank, "save", "sample", "--all")
+    assert message in said
+    assert "secret" not in said and "c4ca4238" not in said
+    assert [each.name for each in Path().iterdir()] == ["mapping.toml"]
+
+
+def test_a_select_brings_the_rows_beneath_it_and_no_others(blank):
+    blank.legacy(
+        "CREATE TABLE bill (id INT PRIMARY KEY, rate INT); INSERT INTO bill VALUES (1, 7), (2, 8);"
+        "CREATE TABLE line (bill INT, sum INT); INSERT INTO line VALUES (1, 5), (2, 9), (1, 4);"
+        "CREATE TABLE rate (id INT PRIMARY KEY, x INT); INSERT INTO rate VALUES (7, 2), (8, 3);"
+        "CREATE TABLE cart (user INT, n INT); INSERT INTO cart VALUES (1, 10), (2, 20);"
+        "CREATE TABLE other (secret TEXT); INSERT INTO other VALUES ('secret')"
+    )
+    blank.target("CREATE TABLE t (id INT PRIMARY KEY, sum INT)")
+    blank.use_mapping(f'''{PARAMS}[tables.t]
+        select = """SELECT bill.id, SUM(sum * x) AS sum FROM bill
+            JOIN line ON line.bill = bill.id JOIN rate ON rate.id = bill.rate GROUP BY bill.id"""
+        key = ["id"]
+        {SAMPLE}
+        columns = {{ id = "id", sum = {{ rule = "integer", from = "sum" }} }}
+        [save.tables]
+        cart = "user = :user"''')
+    assert blank.passes("save", "sample", "--json").json["saved_empty"] == ["other"]
+    assert {each: saved_rows(each) for each in ("bill", "line", "rate", "cart", "other")} == {
+        "bill": [[1, 7]],
+        "line": [[1, 4], [1, 5]],
+        "rate": [[7, 2]],
+        "cart": [[1, 10]],
+        "other": [],
+    }
+
+
+def test_all_rows_come_from_one_snapshot(blank, monkeypatch):
+    blank.use_mapping(
+        "".join(section(blank, "id INT PRIMARY KEY, n INT", rows="(1, 5)", name=t) for t in "ab")
+    )
+    write_rows = run.write_rows
+
+    def write_while_money_moves(*arguments):
+        write_rows(*arguments)
+        blank.legacy("UPDATE a, b SET a.n = a.n - 1, b.n = b.n + 1")
+
+    monkeypatch.setattr(run, "write_rows", write_while_money_moves)
+    blank.passes("save", "sample", "--all")
+    assert (saved_rows("a"), saved_rows("b")) == ([[1, 5]], [[1, 5]])
+
+
+def test_too_many_rows_are_refused(blank, monkeypatch):
+    one_table(blank, "id INT PRIMARY KEY", rows="(1), (2), (3)")
+    monkeypatch.setattr("fixture.commands.save.rows.MAX_ROWS", 2)
+    assert "at most 2 rows, and t takes it past" in cannot_run(blank, "save", "sample", "--all")
+
+
+PROGRAMS = f"""
+CREATE TABLE t_config (rate INT); CREATE TABLE log (n INT);
+CREATE TRIGGER logged AFTER INSERT ON t FOR EACH ROW INSERT INTO log VALUES (NEW.id);
+CREATE FUNCTION rate() RETURNS INT READS SQL DATA RETURN (SELECT COUNT(*) + 2 FROM t_config);
+CREATE VIEW z AS SELECT id * rate() AS n FROM t; CREATE VIEW a AS SELECT MAX(n) FROM z;
+SET sql_mode = 'PIPES_AS_CONCAT';
+CREATE PROCEDURE pay() BEGIN INSERT INTO {LEGACY}.t VALUES (4); SELECT '余' || '额'; END"""
+DUMP = """/*!50003 SET sql_mode = 'PIPES_AS_CONCAT' */ ;
+DROP DATABASE mysql;
+DELIMITER ;;
+CREATE DEFINER=`gone`@`%` PROCEDURE `pay`() BEGIN SELECT 'a' || ';'; END ;;
+/*!50003 CREATE*/ /*!50017 DEFINER=`gone`@`%`*/ /*!50003 TRIGGER `doubled` BEFORE INSERT ON `t`
+FOR EACH ROW SET NEW.id = NEW.id * 2 */;;
+DELIMITER ;
+"""
+
+
+@pytest.mark.servers
+def test_routines_views_and_triggers_work_in_the_copy_and_fire_on_no_saved_row(blank):
+    one_table(blank, "id INT PRIMARY KEY", rows="(1)")
+    blank.legacy(PROGRAMS)
+    report = blank.passes("save", "sample", "--all", "--json").json
+    assert [report[each] for each in ("routines", "triggers", "views")] == ["saved"] * 3
+    assert [(w["table"], w["kind"]) for w in report["warnings"]] == [
+        ("log", "saved_empty"),
+        ("t_config", "saved_empty"),
+    ]
+    assert b"DEFINER=" not in files()["schema.toml"]
+    with loaded(blank) as copy:
+        assert copy.value("SELECT @@version") == blank.legacy.value("SELECT @@version")
+        assert copy("SELECT * FROM log") == []
+        with copy.connection.cursor() as cursor:
+            cursor.execute("CALL pay()")
+            assert cursor.fetchall() == (("余额",),)
+        assert copy("SELECT * FROM log, a") == [("4", "8")]
+    assert blank.legacy("SELECT * FROM t") == [("1",)]
+
+
+@pytest.mark.servers
+def test_routines_that_the_account_cannot_see_are_unknown_until_a_dump_supplies_them(blank):
+    one_table(blank, "id INT PRIMARY KEY", rows="(1)")
+    blank.legacy(PROGRAMS)
+    blank.legacy("DROP USER IF EXISTS reader; CREATE USER reader IDENTIFIED BY 'reader'")
+    blank.legacy(f"GRANT SELECT ON {LEGACY}.* TO reader")
+    blank.setenv(AC15_LEGACY_USER="reader", AC15_LEGACY_PASS="reader")
+    said = blank.passes("save", "sample", "--all").out
+    assert "routines: unknown; triggers: unknown; views: unknown" in said
+    assert 'routines = "unknown"' in Path("sample/sample.toml").read_text()
+    Path("dump.sql").write_text(DUMP)
+    said = blank.passes("save", "sample", "--all", "--routines", "dump.sql").out
+    assert "routines: saved; triggers: saved; views: unknown" in said
+    with loaded(blank) as copy, copy.connection.cursor() as cursor:
+        assert copy("INSERT INTO t VALUES (3); SELECT * FROM t") == [("1",), ("6",)]
+        cursor.execute("CALL pay()")
+        assert cursor.fetchall() == (("a;",),)
+
+
+def test_only_a_folder_that_save_made_is_replaced_and_only_by_a_whole_one(blank):
+    one_table(blank, "id INT PRIMARY KEY, n CHAR(3)", rows="(1, 'a'), (2, 'b')", more=SAMPLE)
+    edit_mapping(blank, "[tables.t]\n", f"{PARAMS}[tables.t]\n")
+    assert "`ac15 save` did not make it" in cannot_run(blank, "save", ".", "--unmasked")
+    assert "1 row saved in sample, NOT masked" in blank.passes("save", "sample", "--unmasked").out
+    before = files()
+    assert b"masked = false" in before["sample.toml"]
+    assert "no rows for" in cannot_run(blank, "save", "sample", "--unmasked", "--user", 3)
+    Path("sample/rows/notes.txt").write_text("mine")
+    assert "would delete sample/rows/notes.txt" in cannot_run(blank, "save", "sample", "--unmasked")
+    assert files() == before | {"rows/notes.txt": b"mine"}

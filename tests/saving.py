@@ -1,0 +1,36 @@
+"""Loading a saved sample as users do, and reading its files."""
+
+import json
+from contextlib import contextmanager
+from pathlib import Path
+
+from sites import Database
+
+from fixture.db.settings import Settings
+
+
+@contextmanager
+def loaded(site, folder="sample"):
+    """Points the site's commands at a sandbox, and gives its legacy database."""
+    site.setenv(XDG_STATE_HOME=site.folder / "state")
+    try:
+        up = site.passes("sandbox", "up", "--from", folder, "--json").json
+        password = Path(up["password_file"]).read_text()
+        legacy = Path(up.get("legacy_password_file", up["password_file"])).read_text()
+        site.setenv(**up["env"], AC15_DB_PASS=password, AC15_LEGACY_PASS=legacy)
+        copy = Database(Settings.from_env().legacy)
+        copy(f"USE `{up['env']['AC15_LEGACY_DB']}`")
+        with copy.connection:
+            yield copy
+    finally:
+        site.passes("sandbox", "down")
+
+
+def saved_rows(table, folder="sample"):
+    lines = Path(folder, "rows", f"{table}.jsonl").read_text(encoding="utf-8").split("\n")
+    return [json.loads(line, parse_float=str) for line in lines[1:-1]]
+
+
+def files(folder="sample"):
+    found = (each for each in Path(folder).rglob("*") if each.is_file())
+    return {str(each.relative_to(folder)): each.read_bytes() for each in found}
