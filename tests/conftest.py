@@ -18,7 +18,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def server():
-    with mysql_server(os.environ.get("AC15_TEST_SERVER")) as running:
+    """Without TLS, whose handshakes would take a sixth of the time. The second server has it."""
+    with mysql_server(os.environ.get("AC15_TEST_SERVER"), ["--tls-version="]) as running:
         yield running
 
 

@@ -62,6 +62,7 @@ def test_the_demo_tells_its_story_in_under_100_lines(demo):
     assert (out.count("PASS  "), out.count("FAIL  "), out.count("$ ac15 ")) == (10, 1, 12)
 
 
+@pytest.mark.sweep
 def test_ctrl_c_stops_the_demo_and_its_server(demo, tmp_path):
     process = demo()
     assert any(line == "$ ac15 map\n" for line in process.stdout)

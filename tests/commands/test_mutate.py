@@ -48,7 +48,10 @@ def outcomes(outcome):
     return {(m["column"], m["kind"]): (m["outcome"], m["detail"]) for m in outcome.json["mutants"]}
 
 
-@pytest.mark.parametrize(("batch", "kinds"), [(1, EVERY_KIND), (2, EVERY_KIND | BIZ_NO_KINDS)])
+@pytest.mark.parametrize(
+    ("batch", "kinds"),
+    [(1, EVERY_KIND), pytest.param(2, EVERY_KIND | BIZ_NO_KINDS, marks=pytest.mark.sweep)],
+)
 def test_every_kind_of_mutant_dies_on_the_sample(site, batch, kinds):
     mutants = site.passes("mutate", "--batch", batch, "--json").json["mutants"]
     killed = [each for each in mutants if each["outcome"] == "killed"]

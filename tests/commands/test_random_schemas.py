@@ -8,7 +8,7 @@ pytestmark = pytest.mark.servers
 
 # A TIME and a text as the key; a SET through `select`; an emoji in a UTF-16 ENUM.
 RARE = [1014, 1045, 1222]
-SEEDS = [*range(10), *(pytest.param(s, marks=pytest.mark.sweep) for s in [*range(10, 60), *RARE])]
+SEEDS = [*range(5), *(pytest.param(s, marks=pytest.mark.sweep) for s in [*range(5, 60), *RARE])]
 
 
 def a_mapped_row(site, schema):

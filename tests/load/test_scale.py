@@ -151,6 +151,7 @@ def test_progress_shows_rows_rate_and_time_left_on_a_terminal_only(site):
     assert site.passes("map", "--all").err == ""
 
 
+@pytest.mark.sweep
 def test_mysql_5_7_serves_as_legacy(make_site, server):
     with mysql_server("5.7") as old:
         site = make_site(server, old).with_sample()

@@ -44,6 +44,7 @@ def test_the_ac15_sample_gives_the_same_money_and_cases(make_site):
     assert after["t_user_expense"][2]["balance"] == ("204527.047", "204527.05")
 
 
+@pytest.mark.sweep
 def test_a_chinook_customer_leaves_no_name_behind(make_site, public_data):
     with mysql_server() as first:
         site = make_site(first)

@@ -63,7 +63,9 @@ def named(outcome):
     ]
 
 
-@pytest.mark.parametrize(("command", "columns"), [("verify", 26), ("verify2", 45)])
+@pytest.mark.parametrize(
+    ("command", "columns"), [("verify", 26), pytest.param("verify2", 45, marks=pytest.mark.sweep)]
+)
 def test_damage_to_any_mapped_column_is_named_by_table_key_and_column(any_site, command, columns):
     target, damage, done = any_site.target, Damage(any_site, command), 0
     for table, key_columns in KEYS[command].items():
