@@ -30,12 +30,13 @@ def reset_seconds() -> float:
         with mysql_server("8.4") as server:
             fill_legacy(server.endpoint, ledger_rows=300)
             Migration(settings=Settings(server.endpoint, server.endpoint)).save(folder)
-        stage, seconds = Stage(stack, folder, None, None), []
+        stage, seconds = Stage(stack, folder), []
+        databases = stage.as_new(None, None)
         for _ in range(ROUNDS):
-            empty_every_table(stage.databases.legacy_url)
-            empty_every_table(stage.databases.target_url)
+            empty_every_table(databases.legacy_url)
+            empty_every_table(databases.target_url)
             started = time.monotonic()
-            stage.reset()
+            stage.as_new(None, None)
             seconds.append(time.monotonic() - started)
     return statistics.median(seconds)
 

@@ -72,7 +72,7 @@ def test_the_layers_are_shown_as_they_are_enforced():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
     page = PAGES[ROOT / "docs/architecture.md"].partition("## Layers")[2].partition("\n## ")[0]
     shown = [re.sub(r"[`\\]", "", row) for row in re.findall(r"^\| (`.*?`) \| ", page, re.M)]
-    assert shown == [layer.strip("()") for layer in contracts["contracts"][0]["layers"]]
+    assert shown == [re.sub("[()]", "", layer) for layer in contracts["contracts"][0]["layers"]]
 
 
 def anchors(page):

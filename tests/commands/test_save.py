@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from saving import files, loaded, saved_rows
 from sites import LEGACY
-from small_tables import cannot_run, edit_mapping, one_table, section
+from small_tables import cannot_run, edit_mapping, one_table, section, warned
 
 from fixture.commands.save import run
+from fixture.sandbox.mysql import mysql_server
 
 SAMPLE = 'sample = { column = "id", param = "user" }'
 PARAMS = "[params]\nuser = [1]\n"
@@ -51,8 +52,8 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
     blank.use_mapping(
         section(
             blank,
-            "code VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, phone BIGINT UNIQUE",
-            rows="('Acme', 13800138000), ('acne', 13800138001)",
+            "code VARCHAR(9) COLLATE utf8mb4_unicode_520_ci PRIMARY KEY, phone BIGINT UNIQUE",
+            rows="('Acme', 13800138000), ('acne', 13800138001), ('Søß', 5)",
             key=["code"],
         )
         + "[save.tables]\nbill = true\n[save.mask]\n"
@@ -60,9 +61,10 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
         + 'bill.note = { value = "x" }\nbill.born = "null"'
     )
     blank.legacy(
-        "CREATE TABLE bill (payer VARCHAR(9) COLLATE utf8mb4_general_ci, phone CHAR(11), "
+        "CREATE TABLE bill (payer VARCHAR(9) COLLATE utf8mb4_unicode_520_ci, phone CHAR(11), "
         "note TEXT, born DATE); INSERT INTO bill VALUES ('ACME ', '13800138000', 'hi', NOW()), "
-        "('acmé', '13800138000', NULL, NULL), ('acne', '13800138001', '', NULL)"
+        "('acmé', '13800138000', NULL, NULL), ('acne', '13800138001', '', NULL), "
+        "('soss', '5', NULL, NULL)"
     )
     blank.passes("save", "sample", "--all")
     assert not any(b"138001380" in each or b"acme" in each.lower() for each in files().values())
@@ -70,13 +72,13 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
         assert copy(
             "SELECT COUNT(*), COUNT(DISTINCT code), GROUP_CONCAT(note), MAX(born) FROM t "
             "JOIN bill ON payer = code AND bill.phone = t.phone"
-        ) == [("3", "2", "x,x", None)]
+        ) == [("4", "3", "x,x", None)]
 
 
 @pytest.mark.parametrize(
     ("column", "mask", "message"),
     [
-        ("no", '"scramble"', "masking would give t.no the fatal case bad_biz_no"),
+        ("no", '"scramble"', "the copy would give t.no the fatal case bad_biz_no"),
         ("mail", '{ value = "secret" }', "with mail masked, t refuses a row: Duplicate entry '…'"),
         ("sum", '"scramble"', "t would have other totals"),
         ("no", '"null"', "save.mask.t.no: this column cannot be NULL"),
@@ -127,6 +129,72 @@ def test_a_select_brings_the_rows_beneath_it_and_no_others(blank):
         "cart": [[1, 10]],
         "other": [],
     }
+
+
+def with_select(site, select, more=""):
+    site.legacy(
+        "CREATE TABLE o (n INT PRIMARY KEY, id INT, shop CHAR(2), day DATE);"
+        "INSERT INTO o VALUES (1, 2, 'aa', '0000-00-00'), (2, 1, 'aa', '2020-01-01');"
+        "CREATE TABLE shop (code CHAR(2) PRIMARY KEY, x INT); INSERT INTO shop VALUES ('aa', 7)"
+    )
+    site.target("CREATE TABLE t (id INT PRIMARY KEY, x INT, day DATE)")
+    site.use_mapping(f"""{PARAMS}[tables.t]
+        select = "SELECT id, day, {select}"
+        key = ["id"]
+        {SAMPLE}
+        [tables.t.columns]
+        id = "id"
+        x = {{ rule = "integer", from = "x" }}
+        day = {{ rule = "datetime", from = "day" }}
+        [save.mask]
+        o.shop = "scramble"
+        shop.code = "keep"
+        {more}""")
+
+
+@pytest.mark.parametrize(
+    "select",
+    ["ROW_NUMBER() OVER (ORDER BY n) AS x FROM o", "x FROM o LEFT JOIN shop ON code = shop"],
+)
+def test_a_select_that_would_give_other_values_in_the_copy_is_refused(blank, select):
+    with_select(blank, select)
+    blank.setenv(AC15_MASK_KEY="key")
+    assert "t would have other values in x." in cannot_run(blank, "save", "sample")
+
+
+def test_it_warns_of_what_map_all_and_verify_would_stumble_over_in_the_copy(blank):
+    check = '[[checks]]\nname = "c"\non = "legacy"\ntables = ["t"]\nsql = "SELECT 1 FROM shop"'
+    with_select(blank, "(SELECT COUNT(*) FROM o p WHERE p.shop = o.shop) AS x FROM o", check)
+    blank.legacy("ALTER TABLE o ENGINE = MyISAM")
+    assert warned(blank, "save", "sample") == [
+        ("o", "no_snapshot"),
+        ("shop", "saved_empty"),
+        ("t", "other_rows"),
+        ("t", "fatal_rows"),
+    ]
+
+
+def test_a_json_path_that_the_mapping_reads_is_kept_with_a_warning(blank):
+    rows = """(1, '{"to": "Ann", "by": "Ann"}')"""
+    columns = "id INT PRIMARY KEY, doc TEXT"
+    one_table(blank, columns, rows=rows, doc='rule = "text", path = "$.to"')
+    add(blank, '[save.mask]\nt.doc = "scramble"')
+    blank.setenv(AC15_MASK_KEY="key")
+    assert warned(blank, "save", "sample", "--all") == [("t", "path_kept")]
+    assert saved_rows("t") == [[1, '{"to": "Ann", "by": "Cbm"}']]
+
+
+@pytest.mark.sweep
+def test_mariadbs_sequences_go_on_and_its_addresses_must_be_listed(make_site):
+    with mysql_server("mariadb") as first:
+        site = make_site(first)
+        site.legacy("CREATE SEQUENCE z NOCACHE")
+        one_table(site, "id INT PRIMARY KEY, ip INET6", rows="(NEXTVAL(z), '2001:db8::1')")
+        site.legacy("ALTER TABLE t ALTER id SET DEFAULT NEXTVAL(z)")
+        add(site, cannot_run(site, "save", "sample", "--all").split("\n\n")[1])
+        site.passes("save", "sample", "--all")
+    with loaded(site) as copy:
+        assert copy("INSERT INTO t VALUES (); SELECT * FROM t") == [("1", None), ("2", None)]
 
 
 def test_all_rows_come_from_one_snapshot(blank, monkeypatch):

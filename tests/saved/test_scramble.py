@@ -14,7 +14,9 @@ SCRAMBLER = Scrambler(b"key")
 
 def shape(text):
     return [
-        (unicodedata.category(c), unicodedata.name(c).split()[0]) if c.isalnum() else c
+        (unicodedata.category(c), unicodedata.name(c).split()[0])
+        if c.isalnum() or "VOWEL" in unicodedata.name(c, "")
+        else c
         for c in text
     ]
 
@@ -33,7 +35,7 @@ def test_one_key_gives_these_values_in_every_release():
     assert Scrambler(b"other").text("Ann Lee") != SCRAMBLER.text("Ann Lee")
 
 
-@given(st.text("abcXYZéÖ0189中文账Жж -@.,'😀\n", max_size=12))
+@given(st.text("abcXYZéÖ0189中文账趙Жжश -@.,'😀\n", max_size=12))
 def test_the_shape_stays_and_case_and_trailing_spaces_change_nothing_else(text):
     scrambled = SCRAMBLER.text(text)
     assert shape(scrambled) == shape(text)
@@ -43,6 +45,17 @@ def test_the_shape_stays_and_case_and_trailing_spaces_change_nothing_else(text):
 def test_values_that_differ_still_differ():
     values = ["".join(each) for n in (1, 2, 3) for each in product("ab01289-中", repeat=n)]
     assert len(set(map(SCRAMBLER.text, values))) == len(values) == 819
+
+
+def test_every_script_has_enough_letters():
+    for text in (
+        "राम श्याम सीता गीता नीता रीता मीरा हीरा रीना मीना टीना लीला शीला राजा माला",
+        " ".join("ابتثجحخدذرزسشصضطظعغفقكلمنهوي"),
+        "éb ön Søren Soren Łodz Lodz 趙凄 蘇凥 김민준 김민주 さとう サトウ ანა ანი",
+    ):
+        names = text.split()
+        assert len(set(map(SCRAMBLER.text, names))) == len(names)
+        assert list(map(shape, map(SCRAMBLER.text, names))) == list(map(shape, names))
 
 
 def test_integers_are_shuffled_within_each_type():

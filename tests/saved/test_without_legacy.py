@@ -104,6 +104,8 @@ def test_first(ac15_sample):
     wreck(ac15_sample("tests/sample", "mapping.toml", upgrade))
 
 def test_second(ac15_sample):
+    plain = create_engine(ac15_sample("tests/sample").target_url, poolclass=NullPool).connect()
+    assert plain.exec_driver_sql("SHOW TABLES LIKE 'made_by_us'").all() == []
     wreck(ac15_sample("tests/sample", "mapping.toml", upgrade))
 """
 

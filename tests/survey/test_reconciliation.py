@@ -191,7 +191,8 @@ def test_an_expression_is_listed_as_trusted_also_inside_a_view(joined):
     )
     edit_mapping(joined, "p.amount - fee AS amount,", "p.amount,")
     (select,) = migrates(joined, "--all")["not_covered"]["selects"]
-    assert (select["trusted"], select["verified"]["id"]) == ({"amount": "-(old.amount)"}, "old.id")
+    assert select["trusted"] in ({"amount": "-(old.amount)"}, {"amount": "-old.amount"})  # MariaDB
+    assert select["verified"]["id"] == "old.id"
 
 
 def test_rows_that_a_view_drops_are_left_out_and_counted_once(joined):
@@ -215,9 +216,8 @@ def test_a_select_that_no_table_accounts_for_says_so(joined):
 
 
 def test_sql_that_fails_on_rows_of_no_concern_stops_nothing(blank):
-    columns, rows = "id int PRIMARY KEY, v text", "(1, '{}'), (2, '{')"
-    own = section(blank, columns, rows=rows, more='where = "id = 1"')
-    other = own.replace("tables.t", "tables.u").replace("id = 1", "JSON_LENGTH(v) > 0")
+    own = section(blank, "id int PRIMARY KEY", rows="(1), (2)", more='where = "id = 1"')
+    other = own.replace("tables.t", "tables.u").replace("id = 1", "EXP(id * 400) > 0")
     blank.use_mapping(own + other.replace("where =", "batch = 2\nwhere ="))
     report = migrates(blank, "--all")
     assert {each["kind"] for each in report["warnings"]} == {"not_reconciled"}
