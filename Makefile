@@ -1,4 +1,5 @@
 PYTHON ?= python3
+SERVERS ?= 8.0 9.6 mariadb
 BIN := .venv/bin
 
 .PHONY: demo test lint servers sweeps mutation wheel bench
@@ -16,7 +17,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 servers: .venv/dev
-	for server in 8.0 9.6 mariadb; do \
+	for server in $(SERVERS); do \
 		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 -m 'servers and not sweep' || exit; done
 
 sweeps: .venv/dev
