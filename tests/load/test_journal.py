@@ -2,6 +2,7 @@
 
 import pytest
 
+from fixture.load import undo
 from fixture.sandbox.process import free_port
 
 pytestmark = pytest.mark.servers
@@ -86,6 +87,19 @@ def test_a_row_changed_since_needs_overwrite_or_force(books):
     books.target("UPDATE entry SET note = 'Newer' WHERE ref = 'a'")
     assert books.refusal("clean") == ("changed", ["a"])
     assert (books.clean("--force"), books.rows()) == ((2, 0, 0), [])
+
+
+def test_wide_rows_are_undone_in_portions_as_if_at_once(books, monkeypatch):
+    monkeypatch.setattr(undo, "PORTION_BYTES", 1)
+    books.target("ALTER TABLE entry MODIFY note text, ADD UNIQUE (amount)")
+    books.target("INSERT INTO entry VALUES (50, 'a', 7, 3.30, 'theirs', '2020-02-02 02:02:02')")
+    before = books.target.contents()
+    assert books.map("--overwrite") == (1, 1, 0)
+    books.legacy("INSERT INTO entry VALUES (3, 'c', 7, 3.30, 'third')")  # the amount that `a` had
+    assert books.map() == (1, 0, 2)
+    books.target("UPDATE entry SET note = 'edited' WHERE ref = 'c'")
+    assert books.refusal("clean") == ("changed", ["c"])
+    assert (books.clean("--force"), books.target.contents()) == ((2, 1, 1), before)
 
 
 def test_a_row_deleted_since_is_written_again_and_does_not_stop_clean(books):
