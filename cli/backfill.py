@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fixture.errors import printable
+
 from .options import json_flag
-from .terminal import emit, line, printable, quoted, rows, table, verdict
+from .terminal import emit, line, quoted, rows, table, verdict
 
 if TYPE_CHECKING:
     from fixture.backfill import ApplyReport, PlanReport, UndoReport

@@ -6,14 +6,14 @@ import traceback
 
 import click
 
-from fixture.errors import Ac15Error
+from fixture.errors import Ac15Error, printable
 
 from . import migrate
 from .backfill import backfill
 from .demo import demo
+from .dual import dual
 from .init import init
 from .sandbox import sandbox
-from .terminal import printable
 
 COULD_NOT_RUN = 2
 
@@ -26,6 +26,7 @@ def ac15() -> None:
     \b
     Try it:           ac15 demo
     Your own schemas: ac15 init, check, plan, map, verify
+    Old code and new: ac15 save, then ac15 dual check, run, explore
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
     \b
@@ -36,7 +37,7 @@ def ac15() -> None:
     """
 
 
-for command in (*migrate.COMMANDS, backfill, demo, init, sandbox):
+for command in (*migrate.COMMANDS, backfill, demo, dual, init, sandbox):
     ac15.add_command(command)
 
 

@@ -63,9 +63,9 @@ def map_(
 @speed_flags
 def verify(as_json: bool, html: str | None, **flags: Any) -> int:
     """Compare every value with what the server computes from legacy."""
-    from fixture.report.html import signoff_page
+    from fixture.report.rendering import report_file
 
-    page = nullcontext(None) if html is None else signoff_page(html)
+    page = nullcontext(None) if html is None else report_file(html, "signoff.html")
     with page as write, opened(flags) as (migration, scope):
         report = migration.verify(scope)
         if write:

@@ -53,7 +53,7 @@ expect_flag = click.option(
 )
 
 
-def _together(*flags: Callable[[F], F]) -> Callable[[F], F]:
+def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for flag in reversed(flags):
             command = flag(command)
@@ -62,7 +62,7 @@ def _together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-sample_flags = _together(
+sample_flags = together(
     mapping_flag,
     click.option(
         "--param",
@@ -81,11 +81,11 @@ sample_flags = _together(
     ),
     json_flag,
 )
-scope_flags = _together(
+scope_flags = together(
     click.option("--batch", type=click.IntRange(1), metavar="N", default=1, help="Default: 1."),
     sample_flags,
 )
-speed_flags = _together(
+speed_flags = together(
     click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Default: the cores."),
     click.option("--scheduler", metavar="ADDRESS", help="Send the chunks to a Dask cluster."),
     click.option("--max-rows-per-second", type=click.IntRange(1), metavar="N", help="Go slower."),

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from fixture.errors import printable
+
 from .options import json_flag
-from .terminal import printable
 
 _JSON_KEYS = {"AC15_DB_PASS": "password_file", "AC15_LEGACY_PASS": "legacy_password_file"}
 

@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from fixture.errors import printable
+
 if TYPE_CHECKING:
     from fixture.report.findings import Finding
     from fixture.report.reports import Report
 
 R = TypeVar("R", bound="Report")
-
-
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def quoted(value: str | None) -> str:

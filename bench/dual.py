@@ -1,0 +1,64 @@
+"""How many steps a second `ac15 dual explore` takes on the example, with SQL on both sides."""
+
+import json
+import statistics
+import tempfile
+import time
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from fixture.dual import DualRun
+
+BENCH = Path(__file__).resolve().parent
+EXAMPLE = BENCH.parent / "ddl" / "dual"
+SEEDS = (1, 2, 3)
+STEPS = 2000
+
+
+def with_procedures() -> dict[str, Any]:
+    """The example's file, with a procedure of dual_new.sql in place of each request."""
+    document = tomllib.loads((EXAMPLE / "dual.toml").read_text("utf-8"))
+    del document["service"]
+    document["sample"] = str(EXAMPLE / "sample")
+    document["setup"] = str(BENCH / "dual_new.sql")
+    document["transactions"] = {"new": "rollback_on_error"}
+    for name, operation in document["operations"].items():
+        new = operation["new"]
+        del new["http"]
+        new["sql"] = f"CALL new_{name}({', '.join(map(str, new.pop('json').values()))})"
+        for outcome in operation["outcomes"].values():
+            del outcome["new"]["status"]
+        if ok := operation["outcomes"].get("ok"):  # it needs a sign on both sides
+            new["sql"] += "; SET @done = 1"
+            new.setdefault("returns", {})["done"] = "@done"
+            ok["new"]["returns"] = {"done": 1}
+    return document
+
+
+def as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {as_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def steps_a_second() -> float:
+    """With the resets between scenarios, and without the start of the servers."""
+    document, rates = with_procedures(), []
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "dual.toml")
+        file.write_text("".join(f"{k} = {as_toml(v)}\n" for k, v in document.items()), "utf-8")
+        with DualRun(file) as dual:
+            dual.run(document["scenarios"][0]["name"])
+            for seed in SEEDS:
+                started = time.monotonic()
+                report = dual.explore(seed, steps=STEPS)
+                rates.append(STEPS / (time.monotonic() - started))
+                assert report.passed, report.findings
+    return statistics.median(rates)
+
+
+if __name__ == "__main__":
+    print(f"With SQL on both sides, a dual run explores {steps_a_second():.0f} steps a second.")

@@ -1,0 +1,252 @@
+"""The new side of the dual run's example: the eight operations of README.md, over HTTP."""
+
+import json
+import os
+import secrets
+from datetime import datetime, timedelta, timezone
+from decimal import ROUND_HALF_UP, Decimal
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from sqlalchemy import create_engine
+
+ZONE = timezone(timedelta(hours=8))  # of the times that the mapping copied
+ZERO = Decimal("0.00")
+COMMISSION_RATES = [Decimal("0.10"), Decimal("0.05"), Decimal("0.025")]
+LEAST_WITHDRAWAL = Decimal("10.00")
+FEE_RATE = Decimal("0.006")
+
+RECHARGE, SPEND, REFUND, TRANSFER_OUT, TRANSFER_IN, WITHDRAWAL, REFUNDED = range(1, 8)
+PENDING, APPROVED, REJECTED, ABANDONED = 0, 2, 3, 9
+
+ACCOUNTS = "t_user_expense"
+CAMPUS_ACCOUNTS = "t_user_expense_school"
+LEDGER = "t_user_expense_log"
+REQUESTS = "t_user_balance_request"
+TREE = "t_user_divide_into"
+
+
+class Refusal(Exception):
+    """Its arguments are the HTTP status and the reason."""
+
+
+def cents(amount):
+    return Decimal(amount).quantize(ZERO, ROUND_HALF_UP)
+
+
+def with_fee(amount):
+    return amount + cents(amount * FEE_RATE)
+
+
+def each(form, columns, between=", "):
+    return between.join(form.format(column) for column in columns)
+
+
+class Books:
+    """The tables, within one transaction and at one moment."""
+
+    def __init__(self, connection):
+        self.run = connection.exec_driver_sql
+        self.now = datetime.now(ZONE).replace(tzinfo=None)
+        self.stamps = {"created_at": self.now, "updated_at": self.now}
+
+    def find(self, table, **key):
+        sql = f"SELECT * FROM {table} WHERE {each('{} = %s', key, ' AND ')} FOR UPDATE"
+        return self.run(sql, (*key.values(),)).first()
+
+    def insert(self, table, **row):
+        sql = f"INSERT INTO {table} ({each('{}', row)}) VALUES ({each('%s', row)})"
+        return self.run(sql, (*row.values(),)).lastrowid
+
+    def update(self, table, key, **row):
+        sql = f"UPDATE {table} SET {each('{} = %s', row)} WHERE {each('{} = %s', key, ' AND ')}"
+        self.run(sql, (*row.values(), *key.values()))
+
+    def balance(self, table, key):
+        account = self.find(table, **key)
+        return account.balance if account else ZERO
+
+    def open(self, table, key):
+        if not self.find(table, **key):
+            amounts = dict.fromkeys(["balance", "spend", "total_income", "total_expenditure"], ZERO)
+            self.insert(table, **key, **amounts, **self.stamps)
+
+    def add(self, table, key, **amounts):
+        """To an account or a campus account, if it exists."""
+        if account := self.find(table, **key):
+            sums = {name: getattr(account, name) + amount for name, amount in amounts.items()}
+            self.update(table, key, **sums, updated_at=self.now)
+
+    def log(self, user, school, kind, amount, remark, by):
+        row = {"user_id": user, "institution_id": school, "type": kind, "amount": amount}
+        row["balance_after"] = self.balance(ACCOUNTS, of(user))
+        return self.insert(LEDGER, **row, remark=remark, create_user_id=by, created_at=self.now)
+
+
+def of(user):
+    return {"user_id": user}
+
+
+def at(user, school, campus):
+    return {"user_id": user, "institution_id": school, "campus_id": campus}
+
+
+def require_positive(amount):
+    if amount <= 0:
+        raise Refusal(422, "invalid_amount")
+
+
+def recharge(books, user, school, campus, amount):
+    require_positive(amount)
+    books.open(ACCOUNTS, of(user))
+    books.open(CAMPUS_ACCOUNTS, at(user, school, campus))
+    books.add(ACCOUNTS, of(user), balance=amount, total_income=amount)
+    books.add(CAMPUS_ACCOUNTS, at(user, school, campus), balance=amount, total_income=amount)
+    books.log(user, school, RECHARGE, amount, "账户充值", by=user)
+    return {}
+
+
+def spend(books, user, school, amount):
+    require_positive(amount)
+    if books.balance(ACCOUNTS, of(user)) < amount:
+        raise Refusal(409, "insufficient_funds")
+    books.add(ACCOUNTS, of(user), balance=-amount, spend=amount)
+    return {"id": books.log(user, school, SPEND, -amount, "消费", by=user)}
+
+
+def refund(books, entry, operator):
+    spent = books.find(LEDGER, id=entry)
+    if spent and spent.type == REFUNDED:
+        raise Refusal(409, "already_refunded")
+    if not spent or spent.type != SPEND or spent.amount >= 0:
+        raise Refusal(422, "not_a_spend")
+    amount = -spent.amount
+    books.update(LEDGER, {"id": entry}, type=REFUNDED)
+    books.add(ACCOUNTS, of(spent.user_id), balance=amount, spend=-amount)
+    books.log(spent.user_id, spent.institution_id, REFUND, amount, "退款", by=operator)
+    return {}
+
+
+def transfer(books, user, school, source, destination, amount):
+    require_positive(amount)
+    if source == destination:
+        raise Refusal(422, "same_campus")
+    if books.balance(CAMPUS_ACCOUNTS, at(user, school, source)) < amount:
+        raise Refusal(409, "insufficient_funds")
+    books.open(CAMPUS_ACCOUNTS, at(user, school, destination))
+    books.add(CAMPUS_ACCOUNTS, at(user, school, source), balance=-amount)
+    books.add(CAMPUS_ACCOUNTS, at(user, school, destination), balance=amount)
+    books.log(user, school, TRANSFER_OUT, -amount, f"转出至校区{destination}", by=user)
+    books.log(user, school, TRANSFER_IN, amount, f"转入自校区{source}", by=user)
+    return {}
+
+
+def commission(books, user, order, amount):
+    require_positive(amount)
+    member, shares = books.find(TREE, user_id=user), []
+    if not member:
+        raise Refusal(404, "not_a_member")
+    for level, rate in enumerate(COMMISSION_RATES, 1):
+        member = books.find(TREE, user_id=member.parent_user_id)
+        if not member:
+            break
+        share = cents(amount * rate)
+        if share == 0:
+            continue
+        books.update(TREE, of(member.user_id), balance=member.balance + share)
+        row = {"user_id": member.user_id, "order_id": order, "type": 1, "amount": share}
+        books.insert("t_user_divide_into_log", **row, remark=f"{level}级分成", created_at=books.now)
+        shares.append(share)
+    return {"paid": len(shares), "total": sum(shares, ZERO)}
+
+
+def withdraw(books, user, amount):
+    if amount < LEAST_WITHDRAWAL:
+        raise Refusal(422, "below_minimum")
+    if books.balance(ACCOUNTS, of(user)) < with_fee(amount):
+        raise Refusal(409, "insufficient_funds")
+    biz_no = secrets.token_hex(16)
+    row = {"biz_no": biz_no, "user_id": user, "type": 1, "status": PENDING, "amount": amount}
+    books.insert(REQUESTS, **row, remark="提现申请", request_time=books.now, **books.stamps)
+    return {"id": biz_no}
+
+
+def review(books, request, operator, decision):
+    asked = books.find(REQUESTS, biz_no=request)
+    if not asked or asked.amount <= 0 or asked.status == ABANDONED:
+        raise Refusal(404, "no_such_request")
+    if asked.status != PENDING:
+        raise Refusal(409, "already_reviewed")
+    if decision == "approve":
+        due = with_fee(asked.amount)
+        if books.balance(ACCOUNTS, of(asked.user_id)) < due:
+            raise Refusal(409, "insufficient_funds")
+        books.add(ACCOUNTS, of(asked.user_id), balance=-due, total_expenditure=due)
+        books.log(asked.user_id, 0, WITHDRAWAL, -due, "提现", by=operator)
+        verdict = {"status": APPROVED, "response_msg": "同意", "transfer_accounts_time": books.now}
+    elif decision == "reject":
+        verdict = {"status": REJECTED, "response_msg": "驳回", "transfer_accounts_time": None}
+    else:
+        raise Refusal(422, "invalid_decision")
+    response = {"response_user_id": operator, "response_time": books.now, "updated_at": books.now}
+    books.update(REQUESTS, {"biz_no": request}, **verdict, **response)
+    return {}
+
+
+def expenditure(books, user, kind, year, amount):
+    require_positive(amount)
+    if not books.find("t_expenditure", id=kind):
+        raise Refusal(422, "unknown_kind")
+    biz_no = secrets.token_hex(16)
+    row = {"biz_no": biz_no, "user_id": user, "expenditure_id": kind, "cost": amount, "year": year}
+    books.insert("t_expenditure_log", **row, create_user_id=user, **books.stamps)
+    books.add(ACCOUNTS, of(user), total_expenditure=amount)
+    return {"id": biz_no}
+
+
+ROUTES = {
+    "/recharges": recharge,
+    "/spends": spend,
+    "/refunds": refund,
+    "/transfers": transfer,
+    "/commissions": commission,
+    "/withdrawals": withdraw,
+    "/reviews": review,
+    "/expenditures": expenditure,
+}
+
+# One connection, which is opened again if the server has ended it.
+engine = create_engine(os.environ["AC15_DUAL_URL"], pool_size=1, max_overflow=0, pool_pre_ping=True)
+
+
+class Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        try:
+            status, answer = 200, self.perform()
+        except Refusal as refusal:
+            status, answer = refusal.args[0], {"reason": refusal.args[1]}
+        except Exception as error:
+            status, answer = 500, {"reason": repr(error)}
+        body = json.dumps(answer, default=str).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def perform(self):
+        inputs = json.loads(self.rfile.read(int(self.headers["Content-Length"])), parse_float=str)
+        if self.path not in ROUTES:
+            raise Refusal(404, "no_such_path")
+        if "amount" in inputs:
+            inputs["amount"] = cents(inputs["amount"])
+        with engine.begin() as connection:
+            return ROUTES[self.path](Books(connection), **inputs)
+
+    def log_message(self, *_):
+        pass
+
+
+if __name__ == "__main__":
+    ThreadingHTTPServer(("127.0.0.1", int(os.environ["AC15_DUAL_PORT"])), Handler).serve_forever()
