@@ -42,6 +42,7 @@ mutation: .venv/dev
 bench: .venv/dev
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/reset.py
+	$(BIN)/python bench/dual.py
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

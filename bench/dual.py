@@ -1,6 +1,5 @@
 """How many steps a second `ac15 dual explore` takes on the example, with SQL on both sides."""
 
-import json
 import statistics
 import tempfile
 import time
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fixture.dual import DualRun
+from fixture.files import toml_pairs
 
 BENCH = Path(__file__).resolve().parent
 EXAMPLE = BENCH.parent / "ddl" / "dual"
@@ -36,20 +36,12 @@ def with_procedures() -> dict[str, Any]:
     return document
 
 
-def as_toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {as_toml(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
-
-
 def steps_a_second() -> float:
     """With the resets between scenarios, and without the start of the servers."""
     document, rates = with_procedures(), []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "dual.toml")
-        file.write_text("".join(f"{k} = {as_toml(v)}\n" for k, v in document.items()), "utf-8")
+        file.write_text("\n".join(toml_pairs(document)), "utf-8")
         with DualRun(file) as dual:
             dual.run(document["scenarios"][0]["name"])
             for seed in SEEDS:

@@ -1,25 +1,31 @@
 """ac15 demo."""
 
 import json
+import shutil
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from importlib.resources import files
 from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
-from . import show
+from . import show, show_dual
 from .options import json_flag
 from .terminal import line
 
 _SHOWN_WHOLE = 3  # of the steps. The later ones show only their verdict, unless they fail.
+_RIGHT, _WRONG = "balance=amount, spend=-amount", "balance=amount"
 
 
 @click.command()
 @json_flag
 def demo(as_json: bool) -> int:
-    """Run the whole AC-15 migration on a private server, with generated data."""
+    """Run the whole AC-15 migration and a dual run, on private servers with generated data."""
     from fixture import Migration, Scope, Settings
+    from fixture.dual import DualRun
     from fixture.sandbox.mysql import mysql_server
     from fixture.sandbox.sample import damage_one_cent, fill_legacy
 
@@ -60,12 +66,24 @@ def demo(as_json: bool) -> int:
         step("verify", migration.verify(), show.verified)
         step("clean", migration.clean(Scope(1)), show.cleaned)
         step("clean2", migration.clean(Scope(2)), show.cleaned)
+    say("")
+    say("Now the code: eight generated procedures against a new service, on a saved sample.")
+    with TemporaryDirectory() as scratch:
+        folder = shutil.copytree(Path(str(files("fixture.ddl"))) / "dual", Path(scratch, "dual"))
+        with DualRun(folder / "dual.toml") as dual:
+            step("dual run dual.toml", dual.run(), show_dual.ran)
+            say("")
+            say("Now a bug is planted in the service: a refund forgets to lower `spend`.")
+            service = folder / "service.py"
+            service.write_bytes(service.read_bytes().replace(_RIGHT.encode(), _WRONG.encode()))
+            dual.restart()
+            step("dual explore dual.toml --seed 1", dual.explore(1), show_dual.ran, passes=False)
     passed = all(each["as_expected"] for each in steps)
     if as_json:
         click.echo(json.dumps({"passed": passed, "steps": steps}, indent=2))
     say("")
     say(
-        "The server is stopped. "
+        "The servers are stopped. "
         + (
             "To try the commands yourself: ac15 sandbox up"
             if passed

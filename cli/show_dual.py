@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from fixture.report.findings import Finding
+
 from .terminal import findings, line, quoted, table, verdict
 
 if TYPE_CHECKING:
@@ -92,18 +94,24 @@ def _scenario(scenario: "PlayedScenario") -> None:
     )
     line(f"In {scenario.name!r}:")
     table(["step", "inputs", "old", "new", "verdict"], steps, left=5)
-    for each in scenario.steps[-1].differences:
-        _difference(each)
+    for differences in scenario.steps[-1].by_row:
+        _row(differences)
 
 
-def _difference(about: "Difference") -> None:
-    line(f"{about.subject}{': ' if about.subject else ''}{about.message}", "red")
-    for side, key in (("old", about.old_key), ("new", about.new_key)):
-        if key:
-            line(f"{side} row: {_listed(key)}")
-    changes = (
-        (each.column, *map(quoted, each.at(about.moments).values())) for each in about.changes
-    )
+def _row(differences: list["Difference"]) -> None:
+    about = differences[0]
+    findings((Finding(e.table, e.column, e.kind, 0, e.message) for e in differences), "", "red")
+    if keys := [
+        f"{side} {_listed(key)}"
+        for side, key in (("old", about.old_key), ("new", about.new_key))
+        if key
+    ]:
+        line(f"row: {'; '.join(keys)}")
+    changes = [
+        (change.column, *map(quoted, change.at(about.moments).values()))
+        for each in differences
+        for change in each.changes
+    ]
     table(["column", *(each.replace("_", " ") for each in about.moments)], changes, left=5)
-    if not about.changes:
+    if not changes:
         line()

@@ -15,6 +15,7 @@ from fixture.sandbox.mysql import mysql_server
 from fixture.sandbox.sample import BUSER, EUSER, SECOND_USER, USER, fill_legacy
 
 HERE = Path(__file__).parent
+ZONE = ["--default-time-zone=+08:00"]
 
 # The rows are generated, so this key guards nothing. It makes every run give the same bytes.
 MASK_KEY = "ac15-dual-example"
@@ -51,14 +52,16 @@ def _write_mapping(folder: Path) -> Path:
 
 
 def make_sample(folder: str | os.PathLike[str], version: str = "8.4") -> None:
+    """`version` is legacy's."""
     with (
-        mysql_server(version, ["--default-time-zone=+08:00"]) as server,
+        mysql_server(version, ZONE) as server,
+        mysql_server("8.4", ZONE) as target,
         tempfile.TemporaryDirectory() as scratch,
         patch.dict(os.environ, AC15_MASK_KEY=MASK_KEY),
     ):
         fill_legacy(server.endpoint, ledger_rows=300)
         _add_procedures(server.endpoint)
-        settings = Settings(server.endpoint, server.endpoint)
+        settings = Settings(target.endpoint, server.endpoint)
         report = Migration(_write_mapping(Path(scratch)), settings).save(folder, SCOPE)
     if not report.passed:
         raise Ac15Error(f"The sample was not saved: {report.findings}")

@@ -1,0 +1,294 @@
+"""What a step's writes count as. Each case gives both sides their SQL."""
+
+import shutil
+
+import pytest
+from bank import ANY_SQL, REFUSE, TOP, owner
+
+from fixture.dual import DualRun
+
+FILE = f"""{TOP}unwatched = {{ audit = "dropped" }}
+[operations.any]{ANY_SQL}
+[operations.quirky]{ANY_SQL}
+[operations.settings]
+old.sql = "SELECT @@sql_mode = @@GLOBAL.sql_mode AND CAST('x' AS SIGNED) = 0 AS holds"
+new.sql = "SELECT 1 AS holds"
+old.returns.holds = "$.holds"
+new.returns.holds = "$.holds"
+[[accept]]
+operation = "quirky"
+table = "wallet"
+column = "debt"
+difference = "amount"
+within = "0.02"
+why = "it rounds up"
+[[accept]]
+operation = "quirky"
+outcome = "refused"
+table = "purchase"
+difference = "only_old_inserted"
+why = "left behind"
+"""
+ONE, TWO, RICH = (f"WHERE owner = {owner(uid)}" for uid in (1, 2, 3))
+NO = "REPLACE(UUID(), '-', '')"
+OLD_ORDER = f"INSERT INTO orders (no, uid, price) VALUES ({NO}, {{}}, {{}})"
+NEW_ORDER = (
+    f"INSERT INTO purchase (no, owner, price) SELECT {NO}, new, {{1}} FROM ids WHERE old = {{0}}"
+)
+OLD_LINE = "INSERT INTO line (order_id, price) VALUES ({}, {})"
+NEW_LINE = "INSERT INTO item (purchase_id, price) VALUES ({}, {})"
+LAST = "LAST_INSERT_ID()"
+PARTY = "01JZZZZZZZZZZZZZZZZZZZZZZZ"
+
+
+@pytest.fixture(scope="module")
+def dual(saved_bank, tmp_path_factory):
+    folder = shutil.copytree(saved_bank, tmp_path_factory.mktemp("effects") / "bank")
+    (folder / "dual.toml").write_text(FILE, encoding="utf-8")
+    with DualRun(folder / "dual.toml") as running:
+        yield running
+
+
+def step(old, new, expect="ok", do="any", **more):
+    return {"do": do, "with": {"old": old, "new": new}, "expect": expect, **more}
+
+
+def differences(report):
+    return [(each.subject, each.kind) for each in report.scenarios[0].steps[-1].differences]
+
+
+def verdicts(report):
+    return [each.verdict for each in report.scenarios[0].steps]
+
+
+ALIKE = {
+    "an amount in minor units": (
+        "UPDATE account SET balance = balance - 19.99 WHERE uid = 1",
+        f"UPDATE wallet SET cents = cents - 1999 {ONE}",
+    ),
+    "now, in the mapping's zone": (
+        "UPDATE account SET touched = UTC_TIMESTAMP()",
+        "UPDATE wallet SET touched = UTC_TIMESTAMP(3) + INTERVAL 2 HOUR",
+    ),
+    "now and an interval": (
+        "UPDATE account SET touched = UTC_TIMESTAMP() + INTERVAL 30 DAY",
+        "UPDATE wallet SET touched = UTC_TIMESTAMP(3) + INTERVAL 722 HOUR",
+    ),
+    "a parent and its child, each with ids of its own": (
+        f"{OLD_ORDER.format(1, 5)}; {OLD_LINE.format(LAST, 5)}",
+        f"{NEW_ORDER.format(1, 5)}; {NEW_LINE.format(LAST, 5)}",
+    ),
+    "rows in another order": (
+        "; ".join(f"{OLD_ORDER.format(1, 5)}; {OLD_LINE.format(LAST, n)}" for n in (1, 2)),
+        "; ".join(f"{NEW_ORDER.format(1, 5)}; {NEW_LINE.format(LAST, n)}" for n in (2, 1)),
+    ),
+    "a new party": (
+        "INSERT INTO account VALUES (4, 1, 0, NULL, 0)",
+        f"INSERT INTO ids VALUES (4, '{PARTY}'); "
+        f"INSERT INTO wallet VALUES ('{PARTY}', 100, 0, NULL, 'new')",
+    ),
+    "a cascade": ("DELETE FROM orders WHERE id = 7", "DELETE FROM purchase WHERE legacy_id = 7"),
+    "the id of the new row, returned": (
+        f"{OLD_ORDER.format(1, 5)}; SET @value = {LAST}",
+        f"{NEW_ORDER.format(1, 5)}; SELECT {LAST}",
+    ),
+}
+UNLIKE = {
+    "a cent of a DECIMAL": (
+        "UPDATE account SET debt = 6 WHERE uid = 1",
+        f"UPDATE wallet SET debt = 6.01 {ONE}",
+        [("wallet.debt", "amount")],
+    ),
+    "a cent of a FLOAT that can hold it": (
+        "UPDATE account SET balance = 69999.99 WHERE uid = 1",
+        f"UPDATE wallet SET cents = 6999998 {ONE}",
+        [("wallet.cents", "amount")],
+    ),
+    "two cents of a blunt FLOAT": (
+        "UPDATE account SET balance = balance + 1 WHERE uid = 3",
+        f"UPDATE wallet SET cents = cents + 102 {RICH}",
+        [("wallet.cents", "amount")],
+    ),
+    "NULL for zero": (
+        "UPDATE account SET debt = 0 WHERE uid = 1",
+        f"UPDATE wallet SET debt = NULL {ONE}",
+        [("wallet.debt", "amount")],
+    ),
+    "two balances that change places": (
+        "",
+        "UPDATE wallet SET cents = 15000 - cents WHERE cents <= 10000",
+        [("wallet.cents", "amount")] * 2,
+    ),
+    "now, in another zone": (
+        "UPDATE account SET touched = UTC_TIMESTAMP() WHERE uid = 1",
+        f"UPDATE wallet SET touched = UTC_TIMESTAMP() {ONE}",
+        [("wallet.touched", "value")],
+    ),
+    "a child of the wrong parent": (
+        f"{OLD_ORDER.format(1, 5)}; {OLD_LINE.format(LAST, 5)}",
+        f"{NEW_ORDER.format(1, 5)}; {NEW_LINE.format(500, 5)}",
+        [("item.purchase_id", "value")],
+    ),
+    "another owner": (
+        OLD_ORDER.format(1, 5),
+        NEW_ORDER.format(2, 5),
+        [("purchase.owner", "value")],
+    ),
+    "a business number that is taken": (
+        OLD_ORDER.format(1, 5),
+        NEW_ORDER.format(1, 5).replace(NO, "REPEAT('a', 32)"),
+        [("purchase.no", "value")],
+    ),
+    "a cascade on one side": (
+        "DELETE FROM line WHERE id = 1",
+        "DELETE FROM purchase WHERE legacy_id = 7",
+        [("purchase", "only_new_deleted"), ("item", "only_new_deleted")],
+    ),
+    "an id that is given to another party": (
+        "",
+        f"UPDATE ids SET new = '{PARTY}' WHERE old = 1",
+        [("ids", "only_new_updated")],
+    ),
+    "an unmapped table of legacy": (
+        "INSERT INTO other VALUES (1)",
+        "",
+        [("other", "only_old_inserted")],
+    ),
+    "an unmapped table of the target": (
+        "",
+        "INSERT INTO points VALUES (1)",
+        [("points", "only_new_inserted")],
+    ),
+    "a row that `where` leaves out": (
+        "UPDATE orders SET price = 0 WHERE id = 9",
+        "",
+        [("orders", "only_old_updated")],
+    ),
+    "a value that the mapping refuses": (
+        "UPDATE orders SET no = 'x' WHERE id = 7",
+        "UPDATE purchase SET no = 'x' WHERE legacy_id = 7",
+        [("purchase.no", "unmappable")],
+    ),
+    "another returned value": ("SET @value = 1", "SELECT 2", [("value", "returned")]),
+    "an unknown error on both sides": ("DO no_such()", "DO no_such()", [("", "unexpected")] * 2),
+}
+
+
+def test_writes_that_agree(dual, subtests):
+    for name, (old, new) in ALIKE.items():
+        with subtests.test(name):
+            report = dual.play([step(old, new)])
+            assert (differences(report), verdicts(report)) == ([], ["same"])
+
+
+def test_writes_that_differ(dual, subtests):
+    for name, (old, new, expected) in UNLIKE.items():
+        with subtests.test(name):
+            report = dual.play([step("", ""), step(old, new), step("", "")])
+            assert (differences(report), verdicts(report)) == (expected, ["same", "different"])
+            assert not report.passed
+
+
+def test_a_difference_has_the_keys_and_both_sides_before_and_after(dual):
+    report = dual.play([step(*UNLIKE["a cent of a DECIMAL"][:2])])
+    assert report.as_dict()["scenarios"][0]["steps"][0]["differences"][0] == {
+        "kind": "amount",
+        "message": "the old side changed it by +1.00, and the new side by +1.01.",
+        "table": "wallet",
+        "column": "debt",
+        "old_key": {"uid": "1"},
+        "new_key": {"owner": "01KDVDNA00KTWB011G5R3PHS8K"},
+        "changes": (
+            {
+                "column": "debt",
+                "old_before": "5.00",
+                "old_after": "6.00",
+                "new_before": "5.00",
+                "new_after": "6.01",
+            },
+        ),
+        "moments": ("old_before", "old_after", "new_before", "new_after"),
+    }
+
+
+def test_what_a_float_loses_is_summed_and_the_target_follows_legacy(dual):
+    cent = step(
+        "UPDATE account SET balance = balance + 0.01 WHERE uid = 3",
+        f"UPDATE wallet SET cents = cents + 1 {RICH}",
+    )
+    look = step("SET @value = 20452711", f"SELECT cents FROM wallet {RICH}")
+    report = dual.play([cent] * 4 + [look])
+    assert verdicts(report) == ["same", "float_storage", "same", "float_storage", "same"]
+    assert [(e.verdict, e.times, e.sum) for e in report.tolerated] == [
+        ("float_storage", 2, "-0.02")
+    ]
+    assert [(each.subject, each.key) for each in report.blunt] == [("wallet.cents", {"uid": "3"})]
+    assert report.rewritten == 2
+
+
+def test_an_acceptance_covers_only_its_operation_column_outcome_and_bound(dual):
+    def off_by(amount, do="quirky", column="debt"):
+        return dual.play(
+            [step("", f"UPDATE wallet SET {column} = {column} + {amount} {ONE}", do=do)]
+        )
+
+    assert [(e.why, e.times, e.sum) for e in off_by("0.02").tolerated] == [
+        ("it rounds up", 1, "0.02")
+    ]
+    for report in (
+        off_by("0.03"),
+        off_by("-0.03"),
+        off_by("0.01", "any"),
+        off_by(1, column="cents"),
+    ):
+        assert verdicts(report) == ["different"]
+    order = OLD_ORDER.format(1, 5)
+    refused = step(f"{order}; CALL refuse()", REFUSE, "refused", "quirky")
+    assert verdicts(dual.play([refused, step(order, "", do="quirky")])) == ["accepted", "different"]
+
+
+def test_what_is_not_compared_is_listed(dual):
+    old = f"UPDATE account SET flag = 1; {OLD_ORDER.format(1, 5)}"
+    report = dual.play(
+        [step(old, f"UPDATE wallet SET origin = 'x' {ONE}; {NEW_ORDER.format(1, 5)}")]
+    )
+    assert report.passed
+    assert {each.subject: each.writes for each in report.not_compared} == {
+        "wallet.origin": 1,
+        "wallet.flag": 3,
+        "purchase.closed": 1,
+        "audit": 1,
+    }
+    assert report.columns_not_reached == {
+        "wallet": ["owner", "cents", "debt", "touched"],
+        "item": ["id", "purchase_id", "price"],
+    }
+
+
+def test_each_step_starts_clean_and_reads_every_result(dual):
+    report = dual.play(
+        [
+            step("SET @value = 1", "SELECT 1"),
+            step("CALL pay_then_refuse(@value)", REFUSE, "refused"),
+            step("CALL answer_then_refuse()", REFUSE, "refused"),
+            step("COMMIT; SELECT debt INTO @value FROM account WHERE uid = 1", "SELECT 5"),
+        ]
+    )
+    assert verdicts(report) == ["same"] * 4
+    assert [each.kind for each in report.warnings if each.kind == "left_open"] == ["left_open"]
+
+
+def test_the_old_side_must_meet_the_expectation(dual):
+    report = dual.play([step("CALL refuse()", REFUSE, "ok")])
+    assert report.findings[0].message.endswith("expects ok, but the old side's outcome is refused.")
+
+
+def test_a_reset_restores_rows_and_counters_and_fires_no_trigger(dual):
+    assert dual.play([step(OLD_ORDER.format(1, 5), NEW_ORDER.format(1, 5))] * 2).passed
+    counts = f"SELECT CONCAT_WS(' ', {LAST}, COUNT(*), MAX(n)) INTO @value FROM audit"
+    new = f"{NEW_ORDER.format(1, 5)}; SELECT IF({LAST} = 502, '10 1 1', {LAST})"
+    assert dual.play([step(f"{OLD_ORDER.format(1, 5)}; {counts}", new)]).findings == ()
+
+
+def test_an_operation_runs_with_the_server_s_own_settings_and_may_warn(dual):
+    assert dual.play([{"do": "settings", "expect": "ok"}]).findings == ()

@@ -1,0 +1,92 @@
+"""The shipped example agrees as it is, and differs with each planted bug."""
+
+import runpy
+
+import pytest
+from planted_bugs import BUGS, EXAMPLE, copy_example, plant
+from saving import files
+
+from fixture.dual import DualRun
+
+make_sample = runpy.run_path(str(EXAMPLE / "make_sample.py"))["make_sample"]
+
+
+def named(report):
+    return {(each.table, each.column, each.kind) for each in report.findings}
+
+
+def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_path, subtests):
+    with DualRun(copy_example(tmp_path)) as dual:
+        report = dual.run()
+        assert (report.findings, report.warnings, report.steps) == ((), (), 37)
+        assert len(report.operations) == 8
+        assert min(steps for each in report.operations for steps in each.outcomes.values()) == 1
+        assert [(e.verdict, e.subject, e.times, e.sum, e.size) for e in report.tolerated] == [
+            ("float_storage", "t_user_expense.balance", 3, "0.01", "0.03"),
+            ("rounded", "t_user_expense_school.balance", 1, "-0.005", "0.005"),
+            ("rounded", "t_user_divide_into.balance", 1, "0.005", "0.005"),
+            ("accepted", "t_user_balance_request.amount", 1, "-10.00", "10.00"),
+        ]
+        for bug in BUGS:
+            with subtests.test(bug):
+                expected = plant(tmp_path, bug)
+                dual.restart()
+                assert expected in named(dual.run())
+
+
+@pytest.mark.sweep
+def test_the_old_side_agrees_with_itself():
+    with DualRun(EXAMPLE / "dual.toml", against_itself=True) as dual:
+        report = dual.run()
+    assert (report.passed, report.steps, report.tolerated) == (True, 37, ())
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_exploring_finds_no_difference(seed):
+    with DualRun(EXAMPLE / "dual.toml") as dual:
+        report = dual.explore(seed, steps=2000)
+    assert (report.findings, report.warnings, report.steps) == ((), (), 2000)
+
+
+@pytest.mark.sweep
+def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_path, subtests):
+    file, found = copy_example(tmp_path), {}
+    with DualRun(file) as dual:
+        for seed, bug in enumerate(BUGS):
+            plant(tmp_path, bug)
+            dual.restart()
+            found[bug] = dual.explore(seed, steps=3000)
+    with file.open("a", encoding="utf-8") as opened:
+        opened.writelines(f"\n{each.reproduction or ''}\n" for each in found.values())
+    with DualRun(file) as dual:
+        for bug, report in found.items():
+            with subtests.test(bug):
+                (scenario,) = report.scenarios
+                assert len(scenario.steps) <= 4
+                plant(tmp_path, bug)
+                dual.restart()
+                assert named(dual.run(scenario.name)) == named(report)
+        copy_example(tmp_path)
+        dual.restart()
+        assert dual.run().findings == ()
+
+
+@pytest.mark.sweep
+def test_the_sample_is_what_its_script_makes(tmp_path):
+    make_sample(tmp_path / "sample")
+    assert files(tmp_path / "sample") == files(EXAMPLE / "sample")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("version", "shown"), [("5.7", " on 5.7."), ("mariadb", "MariaDB")])
+def test_a_sample_from_another_server_runs_on_its_like(tmp_path, version, shown):
+    file = copy_example(tmp_path)
+    make_sample(tmp_path / "sample", version)
+    with DualRun(file) as dual:
+        report = dual.run()
+        assert (report.findings, report.steps) == ((), 37)
+        assert shown in report.old_server
+        plant(tmp_path, "a cent")
+        dual.restart()
+        assert BUGS["a cent"][2] in named(dual.run())
