@@ -29,10 +29,6 @@ def with_procedures() -> dict[str, Any]:
         new["sql"] = f"CALL new_{name}({', '.join(map(str, new.pop('json').values()))})"
         for outcome in operation["outcomes"].values():
             del outcome["new"]["status"]
-        if ok := operation["outcomes"].get("ok"):  # it needs a sign on both sides
-            new["sql"] += "; SET @done = 1"
-            new.setdefault("returns", {})["done"] = "@done"
-            ok["new"]["returns"] = {"done": 1}
     return document
 
 

@@ -45,7 +45,7 @@ def ran(report: "DualReport") -> None:
         line(f"FAIL  {steps}: {sides} differ{where}.", "red")
     else:
         findings(report.findings, "", "red")
-        line(f"FAIL  {steps}: mend the inputs' ranges or the sample, or take more --steps.", "red")
+        line(f"FAIL  {steps}: write a scenario in which it does, or take more --steps.", "red")
 
 
 def _counted(number: int, noun: str) -> str:

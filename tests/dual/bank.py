@@ -13,7 +13,7 @@ CREATE TABLE line (id int AUTO_INCREMENT PRIMARY KEY, order_id int NOT NULL, pri
   FOREIGN KEY (order_id) REFERENCES orders (id) ON DELETE CASCADE);
 CREATE TABLE rate (name varchar(9) PRIMARY KEY, percent int);
 CREATE TABLE audit (n int AUTO_INCREMENT PRIMARY KEY, what varchar(20));
-CREATE TABLE other (n int);
+CREATE TABLE other (n int, name varchar(9) CHARSET latin1, secret binary(2));
 INSERT INTO account VALUES (1, 100, 5, NULL, 0), (2, 50, 7, NULL, 0), (3, 204527.05, 0, NULL, 0);
 INSERT INTO orders VALUES (7, REPEAT('a', 32), 1, 10, 0), (8, REPEAT('b', 32), 2, 20, 0),
   (9, REPEAT('c', 32), 2, 30, 1);
@@ -43,10 +43,11 @@ CREATE TABLE ids (old int PRIMARY KEY, new char(26) NOT NULL);
 CREATE TABLE wallet (owner char(26) PRIMARY KEY, cents bigint NOT NULL, debt decimal(12,2),
   touched datetime(3), origin varchar(9));
 CREATE TABLE purchase (id bigint AUTO_INCREMENT PRIMARY KEY, legacy_id int UNIQUE,
-  no char(32) NOT NULL, owner char(26) NOT NULL, price decimal(12,2) NOT NULL) AUTO_INCREMENT = 500;
+  no char(32) NOT NULL, owner char(26) NOT NULL, price decimal(12,2) NOT NULL,
+  closed int NOT NULL DEFAULT 0) AUTO_INCREMENT = 500;
 CREATE TABLE item (id bigint AUTO_INCREMENT PRIMARY KEY, purchase_id bigint NOT NULL,
   price decimal(12,2), FOREIGN KEY (purchase_id) REFERENCES purchase (id) ON DELETE CASCADE);
-CREATE TABLE points (n int);
+CREATE TABLE points (n int, secret binary(2));
 """
 MAPPING = """
 [identities.user]
@@ -69,7 +70,8 @@ columns.origin = { rule = "constant", value = "legacy" }
 from = "orders"
 key = ["legacy_id"]
 where = "closed = 0"
-generated = ["id"]
+target_where = "closed = 0"
+generated = ["id", "closed"]
 ignore = ["closed"]
 columns.legacy_id = "id"
 columns.no = { rule = "biz_no", from = "no" }

@@ -6,10 +6,20 @@ import pytest
 from bank import ANY_SQL, REFUSE, TOP, owner
 
 from fixture.dual import DualRun
+from fixture.saved.baseline import Baseline
 
 FILE = f"""{TOP}unwatched = {{ audit = "dropped" }}
 [operations.any]{ANY_SQL}
 [operations.quirky]{ANY_SQL}
+[operations.numbered]
+old.sql = "INSERT INTO orders (no, uid, price) VALUES (REPLACE(:no, '-', ''), 1, 5)"
+new.sql = "INSERT INTO purchase (no, owner, price) VALUES (MD5(:no), {owner(1)}, 5)"
+inputs.no.choice = [""]
+[operations.balance]
+old = {{ sql = "SET @v = :old", returns.v = "@v" }}
+new = {{ sql = "SET @v = :new", returns.v = "@v" }}
+inputs = {{ old.choice = [""], new.choice = [""] }}
+returns.v = {{ money = true, scale = 2 }}
 [operations.settings]
 old.sql = "SELECT @@sql_mode = @@GLOBAL.sql_mode AND CAST('x' AS SIGNED) = 0 AS holds"
 new.sql = "SELECT 1 AS holds"
@@ -27,6 +37,7 @@ operation = "quirky"
 outcome = "refused"
 table = "purchase"
 difference = "only_old_inserted"
+within = "5"
 why = "left behind"
 """
 ONE, TWO, RICH = (f"WHERE owner = {owner(uid)}" for uid in (1, 2, 3))
@@ -86,6 +97,10 @@ ALIKE = {
         "INSERT INTO account VALUES (4, 1, 0, NULL, 0)",
         f"INSERT INTO ids VALUES (4, '{PARTY}'); "
         f"INSERT INTO wallet VALUES ('{PARTY}', 100, 0, NULL, 'new')",
+    ),
+    "a row that leaves both sides' conditions": (
+        "UPDATE orders SET closed = 1, price = 0 WHERE id = 8",
+        "UPDATE purchase SET closed = 1, price = 0 WHERE legacy_id = 8",
     ),
     "a cascade": ("DELETE FROM orders WHERE id = 7", "DELETE FROM purchase WHERE legacy_id = 7"),
     "the id of the new row, returned": (
@@ -150,14 +165,19 @@ UNLIKE = {
         [("ids", "only_new_updated")],
     ),
     "an unmapped table of legacy": (
-        "INSERT INTO other VALUES (1)",
+        "INSERT INTO other VALUES (1, 'Müller', 0xB3B7)",
         "",
         [("other", "only_old_inserted")],
     ),
     "an unmapped table of the target": (
         "",
-        "INSERT INTO points VALUES (1)",
+        "INSERT INTO points VALUES (1, 0xB3B7)",
         [("points", "only_new_inserted")],
+    ),
+    "the last write to a row that leaves both sides' conditions": (
+        "UPDATE orders SET closed = 1, price = 0 WHERE id = 8",
+        "UPDATE purchase SET closed = 1, price = 1 WHERE legacy_id = 8",
+        [("purchase.price", "amount")],
     ),
     "a row that `where` leaves out": (
         "UPDATE orders SET price = 0 WHERE id = 9",
@@ -244,6 +264,8 @@ def test_an_acceptance_covers_only_its_operation_column_outcome_and_bound(dual):
         assert verdicts(report) == ["different"]
     order = OLD_ORDER.format(1, 5)
     refused = step(f"{order}; CALL refuse()", REFUSE, "refused", "quirky")
+    larger = step(f"{OLD_ORDER.format(1, '5.01')}; CALL refuse()", REFUSE, "refused", "quirky")
+    assert verdicts(dual.play([larger])) == ["different"]
     assert verdicts(dual.play([refused, step(order, "", do="quirky")])) == ["accepted", "different"]
 
 
@@ -292,3 +314,39 @@ def test_a_reset_restores_rows_and_counters_and_fires_no_trigger(dual):
 
 def test_an_operation_runs_with_the_server_s_own_settings_and_may_warn(dual):
     assert dual.play([{"do": "settings", "expect": "ok"}]).findings == ()
+
+
+def test_an_id_that_was_an_input_must_be_stored_however_it_is_spelled(dual):
+    given = {"no": "abcdef01-2222-4222-8222-222222222222"}
+    report = dual.play([{"do": "numbered", "with": given, "expect": "ok"}])
+    assert differences(report) == [("purchase.no", "value")]
+
+
+def test_a_returned_amount_may_differ_only_as_its_row_is_rounded(dual):
+    assert verdicts(dual.play([step("100", "10001", do="balance")])) == ["different"]
+    report = dual.play([step("204527.047", "20452705", do="balance")])
+    assert [(e.verdict, e.subject, e.sum) for e in report.tolerated] == [
+        ("rounded", "balance.v", "0.003")
+    ]
+
+
+def test_a_time_that_agreed_may_be_moved_by_a_later_step(dual):
+    later = (
+        f"UPDATE {each} SET touched = touched + INTERVAL 7 DAY" for each in ("account", "wallet")
+    )
+    report = dual.play([step(*ALIKE["now, in the mapping's zone"]), step(*later, wait=2)])
+    assert report.findings == ()
+
+
+def test_a_write_that_lands_while_the_target_is_corrected_is_not_taken_for_ours(dual, monkeypatch):
+    without_triggers = Baseline.without_triggers
+
+    def with_second_writer(baseline, restorer, tables):
+        if tables:
+            restorer.session.run(f"UPDATE wallet SET cents = cents - 4000 {ONE}")
+        return without_triggers(baseline, restorer, tables)
+
+    dual.play([step("", "")])
+    monkeypatch.setattr(Baseline, "without_triggers", with_second_writer)
+    report = dual.play([step("", f"UPDATE wallet SET debt = debt + 0.01 {ONE}", do="quirky")])
+    assert differences(report) == [("wallet", "late")]

@@ -7,6 +7,7 @@ from fixture.dual import DualRun
 
 PROGRAM = """
 import json, os, sys
+from dataclasses import dataclass
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import unquote
@@ -23,6 +24,15 @@ def pay(who, amount, note):
         raise ValueError("too much")
     run_all(f"UPDATE wallet SET debt = debt - LEAST({amount}, 4) {mine}")
     return run_all(f"SELECT debt FROM wallet {mine}")
+
+
+@dataclass
+class Paid:
+    value: Decimal
+
+
+async def pay_later(**inputs):
+    return Paid(**pay(**inputs))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -54,6 +64,7 @@ END //"""
 KINDS = {
     "sql": ('sql = "CALL pay(:who, :amount, :note)"', "code = 5001"),
     "python": ('python = "program.py:pay"', 'exception = "ValueError"'),
+    "async": ('python = "program.py:pay_later"', 'message = "too much"'),
     "command": (
         'command = "python program.py :who :amount :note"',
         'status = 1, message = "too much"',

@@ -1,0 +1,40 @@
+"""The edges of what counts as "now", and as rounding."""
+
+from datetime import UTC, datetime
+from fractions import Fraction
+
+import pytest
+
+from fixture.dual.amounts import Units, Weighed
+from fixture.dual.clock import Clock
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "agree"),
+    [
+        ("2026-03-01 10:00:00", "2026-03-01 10:00:00.900", True),
+        ("2026-03-01 09:59:59", "2026-03-01 10:00:01.200", True),
+        ("2026-03-01 09:59:59", "2026-03-01 10:00:01.201", False),
+        ("2026-03-01 18:00:00", "2026-03-01 18:00:00.100", True),
+        ("2026-03-01 18:00:00", "2026-03-01 10:00:00", False),
+        ("2026-03-31 10:00:00", "2026-03-31 10:00:01", True),
+        ("2026-03-31 10:00:30", "2026-03-31 10:00:31", False),
+        ("2030-12-31 23:59:59", "2031-01-01 00:00:00", False),
+        ("2031-01-01 07:59:59", "2031-01-01 08:00:00", False),
+        ("1772359200", "1772359201", True),
+        ("1772359200", "1772359200000", False),
+    ],
+)
+def test_now(old, new, agree):
+    clock, ten = Clock(["+08:00"]), datetime(2026, 3, 1, 10, tzinfo=UTC).timestamp()
+    clock.note_step(ten - 0.3, ten + 0.2, [])
+    assert clock.agree(old, new) is agree
+
+
+@pytest.mark.parametrize(
+    ("gap", "unexplained"), [("0.01", "0"), ("0.02", "0.01"), ("-4950", "4949.99")]
+)
+def test_equal_changes_excuse_only_a_last_digit(gap, unexplained):
+    units, change = Units(None, None, 2, Fraction(1)), Fraction(3)
+    weighed = Weighed(units, change, change, Fraction(gap), Fraction(), False)
+    assert weighed.unexplained == Fraction(unexplained)
