@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
+from fixture.report.accounts import left_behind
+
 from .terminal import line, rows, table
 
 if TYPE_CHECKING:
@@ -34,6 +36,11 @@ def reconciliation(
                 figures = money.total, money.migrated, money.left_out, money.set_aside
                 listed.append((f"  {label}", *figures))
     table(("legacy rows and money", "in scope", "migrated", "left out", "set aside"), listed)
+
+
+def behind(tables: Sequence["accounts.Reconciled"]) -> str:
+    counts = zip(left_behind(tables), ("left out", "set aside"), strict=True)
+    return "".join(f"; {rows(count)} {label}" for count, label in counts if count)
 
 
 def not_covered(left: "accounts.NotCovered") -> None:

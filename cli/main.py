@@ -12,6 +12,7 @@ from . import migrate
 from .backfill import backfill
 from .demo import demo
 from .dual import dual
+from .follow import follow
 from .init import init
 from .sandbox import sandbox
 
@@ -27,6 +28,7 @@ def ac15() -> None:
     Try it:           ac15 demo
     Your own schemas: ac15 init, check, plan, map, verify
     Old code and new: ac15 save, then ac15 dual check, run, explore
+    A live legacy:    ac15 follow, then ac15 follow --final
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
     \b
@@ -37,7 +39,7 @@ def ac15() -> None:
     """
 
 
-for command in (*migrate.COMMANDS, backfill, demo, dual, init, sandbox):
+for command in (*migrate.COMMANDS, backfill, demo, dual, follow, init, sandbox):
     ac15.add_command(command)
 
 
@@ -55,6 +57,8 @@ def main(arguments: list[str] | None = None) -> int:
         message = "Interrupted."
         if arguments[0].startswith(("map", "clean")):
             message += " Only whole chunks are done: run the same command to finish the job."
+        if arguments[0] == "follow":
+            message += " The same command goes on from here. For a verdict, run follow --final."
         click.echo(message, err=True)
     except BaseException as error:  # a bug must look neither like a pass nor like bad data
         traceback.print_exc()

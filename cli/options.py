@@ -97,7 +97,9 @@ def opened(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"]]:
     from fixture import Execution, Migration, Scope
 
     params: dict[str, list[str]] = {}
-    shorthands = [(param, value) for param in (*_SHORTHANDS, "dict") for value in flags[param]]
+    shorthands = [
+        (param, value) for param in (*_SHORTHANDS, "dict") for value in flags.get(param, ())
+    ]
     for param, value in flags["param"] + shorthands:
         params.setdefault(param, []).append(value)
     with ExitStack() as stack:

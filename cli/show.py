@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fixture.report.accounts import Reconciled, left_behind
-
 from . import accounts
 from .terminal import line, rows, table, verdict
 
@@ -95,14 +93,9 @@ def verified(report: "reports.VerifyReport") -> None:
     checked = "1 row matches" if total == 1 else f"{rows(total)} match"
     verdict(
         replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
-        f"{report.scope}: {checked} in every column{_left_behind(report.reconciliation)}.",
+        f"{report.scope}: {checked} in every column{accounts.behind(report.reconciliation)}.",
         f"{report.scope}: {_failure(report)}.",
     )
-
-
-def _left_behind(tables: Sequence[Reconciled]) -> str:
-    counts = zip(left_behind(tables), ("left out", "set aside"), strict=True)
-    return "".join(f"; {rows(count)} {label}" for count, label in counts if count)
 
 
 def _failure(report: "reports.VerifyReport") -> str:
@@ -182,7 +175,7 @@ def planned(report: "reports.PlanReport") -> None:
     if report.cover_flags:
         line(f"To use this sample, give map and verify: {shlex.join(report.cover_flags)}")
     selected = rows(sum(each.rows for each in report.tables))
-    passed = f"{selected}, and no fatal case{_left_behind(report.reconciliation)}"
+    passed = f"{selected}, and no fatal case{accounts.behind(report.reconciliation)}"
     verdict(report, f"{report.scope}: {passed}.", f"{report.scope}.")
 
 

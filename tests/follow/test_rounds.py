@@ -1,0 +1,227 @@
+"""What a round does with legacy's changes."""
+
+import pytest
+from following import MAPPING, all_verifies, did, following, whole, with_shop
+
+from fixture import Ac15Error
+
+pytestmark = pytest.mark.servers
+
+A, B, C = (f"REPEAT('{each}', 32)" for each in "abc")
+STAKES = "SELECT old, campus, amount FROM stake JOIN ids ON new = owner ORDER BY 1, 2"
+
+
+def kinds(round_):
+    return {(each.table, each.kind) for each in round_.findings}
+
+
+def test_rows_are_followed_by_their_keys(shop, subtests):
+    changes = {
+        "nothing": ("INSERT INTO sessions VALUES (1)", (0, 0, 0, 0)),
+        "an update": ("UPDATE account SET balance = 99.985 WHERE uid = 1", (0, 1, 0, 0)),
+        "a new party": ("INSERT INTO account VALUES (3, 1)", (1, 0, 0, 0)),
+        "a delete": ("DELETE FROM account WHERE uid = 2", (0, 0, 1, 0)),
+        "a new target key": ("UPDATE share SET campus = 201 WHERE id = 1", (1, 0, 1, 0)),
+        "a new legacy key": ("UPDATE share SET id = 9 WHERE id = 1", (1, 0, 1, 0)),
+        "leaving `where`": ("UPDATE share SET closed = 1 WHERE id = 2", (0, 0, 1, 0)),
+        "entering it": ("UPDATE share SET closed = 0, uid = 1 WHERE id = 2", (1, 0, 0, 0)),
+        "two rows swap keys": (
+            "UPDATE share SET campus = 0 WHERE id = 2; UPDATE share SET campus = 7 WHERE id = 9;"
+            "UPDATE share SET campus = 201 WHERE id = 2",
+            (2, 0, 2, 0),
+        ),
+        "a rollback": ("BEGIN; DELETE FROM share; ROLLBACK", (0, 0, 0, 0)),
+        "a child, then its parent": (
+            f"INSERT INTO line VALUES (4, {C}, 1); INSERT INTO orders VALUES ({C}, 1, '1')",
+            (2, 0, 0, 0),
+        ),
+        "a parent, then its children": (
+            f"DELETE FROM orders WHERE no = {A}; DELETE FROM line WHERE no = {A}",
+            (0, 0, 3, 0),
+        ),
+        "a parent's key": (
+            f"UPDATE orders SET no = {A} WHERE no = {B}; UPDATE line SET no = {A} WHERE no = {B}",
+            (1, 1, 1, 0),
+        ),
+        "a new log file": ("FLUSH LOGS; UPDATE line SET price = 2 WHERE id = 4", (0, 1, 0, 0)),
+    }
+    with following(shop) as after:
+        assert (did(after.first), after.first.verified) == ((9, 0, 0, 0), 9)
+        for name, (sql, expected) in changes.items():
+            with subtests.test(name):
+                round_ = after(sql)
+                assert (did(round_), whole(round_), round_.findings) == (expected, {}, ())
+    assert shop.target(STAKES) == [("1", "7", "5.00"), ("1", "201", "6.00")]
+    assert shop.target("SELECT cents FROM wallet ORDER BY 1") == [("100",), ("9999",)]
+    assert all_verifies(shop)["last_round"]["whole_passes"] == []
+
+
+def test_a_bad_row_waits_and_stops_no_other(shop):
+    shop.legacy(f"UPDATE orders SET price = 'ten' WHERE no = {A}")
+    with following(shop) as after:
+        assert did(after.first) == (6, 0, 0, 3)
+        assert kinds(after.first) == {("purchase", "not_a_number"), ("item", "unmapped")}
+        round_ = after("INSERT INTO line VALUES (7, 'no parent', 1)", "UPDATE line SET price = 3")
+        assert did(round_) == (0, 1, 0, 4)
+    assert ("", None, "waiting", 4) in shop.run("follow", "--final", "--json").findings
+    with following(shop) as after:
+        assert (did(after.first), whole(after.first)) == ((0, 0, 0, 4), {})
+        assert did(after(f"UPDATE orders SET price = '10' WHERE no = {A}")) == (3, 0, 0, 1)
+        assert did(after("DELETE FROM line WHERE id = 7")) == (0, 0, 0, 0)
+    all_verifies(shop)
+
+
+def test_someone_s_edit_is_kept_and_tried_again_each_round(shop):
+    with following(shop) as after:
+        shop.target("UPDATE wallet SET cents = 1 WHERE cents = 10000")
+        round_ = after("UPDATE account SET balance = balance + 1")
+        assert (did(round_), kinds(round_)) == ((0, 1, 0, 1), {("wallet", "changed")})
+        assert kinds(after("DELETE FROM account WHERE uid = 1")) == {("wallet", "changed")}
+        shop.target("UPDATE wallet SET cents = 10000 WHERE cents = 1")
+        assert did(after()) == (0, 0, 1, 0)
+        shop.target("UPDATE wallet SET cents = 1")
+        assert did(after("UPDATE account SET balance = 7")) == (0, 0, 0, 1)
+    assert shop.run("follow", "--final").code == 1
+    assert shop.target("SELECT cents FROM wallet") == [("1",)]
+    shop.passes("follow", "--final", "--overwrite")
+    assert shop.target("SELECT cents FROM wallet") == [("700",)]
+
+
+def test_a_row_that_is_not_ours_is_never_pruned(shop):
+    shop.target("INSERT INTO item VALUES (50, NULL, 1)")
+    with following(shop) as after:
+        assert (did(after.first), kinds(after.first)) == ((9, 0, 0, 1), {("item", "extra")})
+        assert did(after("INSERT INTO line VALUES (50, '', 1); DELETE FROM line WHERE id = 50"))[
+            :3
+        ] == (0, 0, 0)
+    assert shop.target("SELECT price FROM item WHERE id = 50") == [("1.00",)]
+
+
+def test_two_rows_with_one_target_key_wait_until_one_is_gone(shop):
+    shop.legacy("ALTER TABLE share DROP KEY uid")
+    with following(shop) as after:
+        round_ = after("INSERT INTO share VALUES (3, 1, 200, 9, 0)")
+        assert (did(round_), kinds(round_)) == ((0, 0, 0, 1), {("stake", "clash")})
+        assert did(after("DELETE FROM share WHERE id = 1")) == (1, 0, 1, 0)
+    assert shop.target(STAKES)[0] == ("1", "200", "9.00")
+    all_verifies(shop)
+
+
+@pytest.mark.parametrize(
+    ("change", "sql", "expected"),
+    [
+        ((), "TRUNCATE share", {"stake": "legacy ran TRUNCATE on what it reads"}),
+        (
+            (),
+            "ALTER TABLE account MODIFY balance double NOT NULL FIRST; DELETE FROM account LIMIT 1",
+            {"wallet": "legacy ran ALTER on what it reads"},
+        ),
+        (
+            (),
+            "SET binlog_format = STATEMENT; UPDATE account SET balance = 3",
+            dict.fromkeys(
+                ["wallet", "stake", "purchase", "item"],
+                "a change was logged as a statement. Set binlog_format = ROW",
+            ),
+        ),
+        (
+            (
+                'from = "account"',
+                'select = "SELECT * FROM account WHERE uid NOT IN (SELECT n FROM sessions)"',
+            ),
+            "INSERT INTO sessions VALUES (1)",
+            {"wallet": "sessions changed, which its SQL or view reads"},
+        ),
+        (
+            ('from = "account"', 'from = "outer_view"'),
+            "UPDATE account SET balance = 3",
+            {"wallet": "account changed, which its SQL or view reads"},
+        ),
+        (
+            ('"closed = 0"', '"closed = 0 AND uid IN (SELECT uid FROM account WHERE balance > 9)"'),
+            "UPDATE account SET balance = 3 WHERE uid = 1",
+            {"stake": "account changed, which its SQL or view reads"},
+        ),
+    ],
+)
+def test_what_has_no_keys_gets_a_whole_pass(logged, change, sql, expected):
+    shop = with_shop(logged, MAPPING.replace(*change) if change else MAPPING)
+    shop.legacy(
+        "CREATE VIEW inner_view AS SELECT * FROM account; CREATE VIEW outer_view AS SELECT * FROM inner_view"
+    )
+    with following(shop) as after:
+        round_ = after(sql)
+        assert (whole(round_), round_.waiting) == (expected, 0)
+        assert sum(did(round_)) > 0
+        assert whole(after()) == {}
+    assert all_verifies(shop)["last_round"]["whole_passes"] == []
+
+
+def test_a_cascade_from_an_unmapped_table_gets_a_whole_pass(shop):
+    shop.legacy("""
+        CREATE TABLE school (id int PRIMARY KEY, name text);
+        CREATE TABLE campus (id tinyint unsigned PRIMARY KEY, school int,
+          FOREIGN KEY (school) REFERENCES school (id) ON DELETE CASCADE);
+        INSERT INTO school VALUES (1, ''), (2, ''); INSERT INTO campus VALUES (200, 1), (7, 2);
+        ALTER TABLE share ADD FOREIGN KEY (campus) REFERENCES campus (id) ON DELETE CASCADE ON UPDATE CASCADE""")
+    with following(shop) as after:
+        assert (
+            whole(after("UPDATE school SET name = 'x'; UPDATE campus SET school = 2 WHERE id = 7"))
+            == {}
+        )
+        assert list(whole(after("UPDATE campus SET id = 8 WHERE id = 7"))) == ["stake"]
+        assert list(whole(after("DELETE FROM school WHERE id = 1"))) == ["stake"]
+    assert shop.target(STAKES) == [("2", "8", "6.00")]
+
+
+def test_a_reference_that_was_dropped_is_filled_when_its_parent_comes(logged):
+    shop = with_shop(
+        logged, MAPPING.replace('of = "purchase"', 'of = "purchase", unmapped = "null"')
+    )
+    with following(shop) as after:
+        assert did(after(f"INSERT INTO line VALUES (4, {C}, 1)")) == (1, 0, 0, 0)
+    shop.legacy(f"INSERT INTO orders VALUES ({C}, 1, '1')")
+    all_verifies(shop)
+    assert (
+        shop.target.value(
+            "SELECT no FROM item JOIN purchase p ON p.id = purchase_id WHERE item.id = 4"
+        )
+        == "c" * 32
+    )
+
+
+def test_rows_that_are_set_aside_are_worked_out_again(logged):
+    mapping = MAPPING.replace('key = ["no"]', 'key = ["no"]\nset_aside = { not_a_number = 1 }')
+    shop = with_shop(
+        logged, mapping.replace('key = ["id"]', 'key = ["id"]\nset_aside = { orphan = 2 }')
+    )
+    shop.legacy(f"UPDATE orders SET price = 'ten' WHERE no = {A}")
+    assert "3 rows set aside" in shop.passes("follow", "--final").out
+    shop.legacy(f"UPDATE orders SET price = IF(no = {A}, '10', 'twenty')")
+    all_verifies(shop)
+    assert shop.target("SELECT id FROM item ORDER BY 1") == [("1",), ("2",)]
+
+
+def test_another_spelling_of_a_text_id_is_not_made_a_second_party(logged):
+    logged.legacy(
+        "CREATE TABLE pay (id int PRIMARY KEY, who varchar(9)); INSERT INTO pay VALUES (1, 'acme')"
+    )
+    logged.target(
+        "CREATE TABLE pay (id int PRIMARY KEY, who char(26)); CREATE TABLE ids (old varchar(9) COLLATE utf8mb4_bin PRIMARY KEY, new char(26))"
+    )
+    logged.use_mapping(
+        MAPPING.partition("[tables")[0]
+        + 'equal_ids = "one"\n[tables.pay]\nfrom = "pay"\nkey = ["id"]\n'
+        'columns = { id = "id", who = { rule = "identity", from = "who", of = "user" } }'
+    )
+    with following(logged) as after:
+        after("INSERT INTO pay VALUES (2, 'ACME'), (3, 'other')")
+    all_verifies(logged, [1])
+    assert logged.target("SELECT old FROM ids ORDER BY 1") == [("acme",), ("other",)]
+
+
+def test_a_schema_that_no_longer_fits_stops_it(shop):
+    with following(shop) as after:
+        assert whole(after("ALTER TABLE sessions ADD more int")) == {}
+        with pytest.raises(Ac15Error, match="tip"):
+            after("ALTER TABLE line ADD tip int")

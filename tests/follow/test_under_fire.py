@@ -1,0 +1,171 @@
+"""`follow` as a process, while legacy is written at random and things are killed."""
+
+import json
+import random
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pymysql
+import pytest
+from following import all_verifies, logging_server, with_shop
+from sites import LEGACY, Database
+
+RUNBOOK = Path(__file__).parents[2] / "docs/cut-over.md"
+
+
+def transaction(chance):
+    uid, other, n = chance.randint(1, 300), chance.randint(1, 300), chance.randint(1, 3000)
+    no, new_no = (f"MD5({chance.randint(1, 500)})" for _ in range(2))
+    amount = f"{chance.randint(-99_999, 999_999) / 1000:.3f}"
+    return chance.choice(
+        [
+            [f"INSERT INTO account VALUES ({uid}, {amount})"],
+            [f"UPDATE account SET balance = {amount} WHERE uid IN ({uid}, {other}, 1)"],
+            [f"UPDATE account SET uid = {other} WHERE uid = {uid}"],
+            [f"DELETE FROM account WHERE uid = {uid}"],
+            [f"REPLACE INTO share VALUES ({n}, {uid % 20}, {other % 256}, {amount}, 0)"],
+            [f"UPDATE share SET campus = {other % 256} WHERE id >= {n} LIMIT 1"],
+            [f"UPDATE share SET id = {n} WHERE uid = {uid % 20} LIMIT 1"],
+            [f"UPDATE share SET closed = 1 - closed WHERE id >= {n} LIMIT 3"],
+            [f"DELETE FROM share WHERE id >= {n} LIMIT 1"],
+            [
+                f"INSERT INTO orders VALUES ({no}, {uid}, '{amount}')",
+                f"INSERT INTO line VALUES (NULL, {no}, {amount}), (NULL, {no}, 1)",
+            ],
+            [
+                f"UPDATE orders SET no = {new_no} WHERE no = {no}",
+                f"UPDATE line SET no = {new_no} WHERE no = {no}",
+            ],
+            [f"UPDATE orders SET uid = {uid}, price = '{amount}' WHERE no = {no}"],
+            [f"DELETE FROM orders WHERE no = {no}", f"DELETE FROM line WHERE no = {no}"],
+        ]
+    )
+
+
+@contextmanager
+def written_at_random(site, seed):
+    stop, committed = threading.Event(), []
+
+    def write():
+        chance, legacy = random.Random(seed), Database(site.legacy_server.endpoint)
+        with legacy.connection:
+            legacy(f"USE {LEGACY}")
+            while not stop.wait(0.003):
+                statements = [
+                    each for _ in range(chance.randint(1, 3)) for each in transaction(chance)
+                ]
+                end = chance.choices(["COMMIT", "ROLLBACK"], [9, 1])[0]
+                try:
+                    legacy("; ".join(["BEGIN", *statements, end]))
+                    committed.append(end)
+                except pymysql.IntegrityError:
+                    legacy("ROLLBACK")
+        committed.append("to the end")
+
+    thread = threading.Thread(target=write)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+    assert committed[-1] == "to the end" and "COMMIT" in committed
+
+
+@contextmanager
+def running(*arguments):
+    with subprocess.Popen(
+        [sys.executable, "-m", "fixture.cli", *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def next_round(process):
+    return json.loads(process.stdout.readline() or process.stderr.read())
+
+
+def killed_ten_times(site, seed):
+    chance, rounds = random.Random(seed), []
+    with written_at_random(with_shop(site), seed):
+        for kill in range(10):
+            with running("follow", "--json") as process:
+                rounds += [next_round(process) for _ in range(chance.randint(0, 2) if kill else 0)]
+                time.sleep(chance.uniform(0, 0.8))
+                assert process.poll() is None, process.stderr.read()
+    assert all(each["position"] for each in rounds)
+    assert sum(each["pruned"] for each in rounds) > 0
+    assert all_verifies(site)["last_round"]["whole_passes"] == []
+
+
+@pytest.mark.sweep
+def test_ten_kills_lose_no_row(logged):
+    killed_ten_times(logged, 1)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_ten_kills_lose_no_row_across_two_servers(make_site, server, logging, seed):
+    killed_ten_times(make_site(server, logging), seed)
+
+
+@pytest.mark.sweep
+def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_site):
+    def caught_up(balance):
+        legacy = Database(old.endpoint)
+        with legacy.connection:
+            legacy(f"UPDATE {LEGACY}.account SET balance = {balance}")
+        rounds = [next_round(process)]
+        while not rounds[-1]["updated"]:
+            rounds.append(next_round(process))
+        assert [each["whole_passes"] for each in rounds if each["whole_passes"]] == []
+        return {warning["kind"] for each in rounds for warning in each["warnings"]}
+
+    with logging_server() as old, logging_server() as new:
+        site = with_shop(make_site(new, old))
+        with running("follow", "--json") as process:
+            next_round(process)
+            others = "SELECT id FROM information_schema.processlist WHERE user = 'root' AND id <> CONNECTION_ID()"
+            for (number,) in site.target(others):
+                site.target(f"KILL {number}")
+            assert caught_up(1) == {"interrupted"}
+            for balance, each in enumerate((old, new), 2):
+                each.kill()
+                each.start()
+                assert caught_up(balance) == {"interrupted"}
+        all_verifies(site)
+
+
+def test_the_runbook_runs(make_site, logging):
+    site = make_site(logging).with_sample()
+    before, during, after = (
+        [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
+        for block in re.findall("```sh\n(.*?)```", RUNBOOK.read_text(encoding="utf-8"), re.DOTALL)
+    )
+    for command in before:
+        site.passes(*command)
+    with running(*during[0]) as process:
+        assert any("0 waiting" in line for line in process.stdout)
+        site.legacy("UPDATE t_user_expense SET balance = 1.5 WHERE userid = 53691")
+        assert "0 inserted, 1 updated, 0 pruned, 1 verified; 0 waiting" in next(
+            e for e in process.stdout if "lag" in e
+        )
+        process.send_signal(signal.SIGINT)
+        assert "The same command goes on from here." in process.communicate(timeout=60)[1]
+    site.legacy("DELETE FROM t_expenditure_log LIMIT 1")
+    final, *_ = (site.passes(*command).out for command in after)
+    assert final.startswith("caught up: 0 inserted, 0 updated, 1 pruned, ")
+    assert "<strong>PASS</strong>" in Path("cut-over.html").read_text(encoding="utf-8")
