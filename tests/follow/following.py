@@ -7,10 +7,13 @@ from fixture.sandbox.mysql import mysql_server
 
 LEGACY_SQL = """
 CREATE TABLE account (uid int PRIMARY KEY, balance float(10,3) NOT NULL);
-CREATE TABLE share (id int AUTO_INCREMENT PRIMARY KEY, uid int NOT NULL, campus tinyint unsigned NOT NULL,
-  amount decimal(12,3), closed int NOT NULL DEFAULT 0, UNIQUE KEY (uid, campus));
-CREATE TABLE orders (no varchar(32) CHARSET latin1 PRIMARY KEY, uid int NOT NULL, price varchar(20));
-CREATE TABLE line (id int AUTO_INCREMENT PRIMARY KEY, no varchar(32) CHARSET latin1 NOT NULL, price double);
+CREATE TABLE share (id int AUTO_INCREMENT PRIMARY KEY, uid int NOT NULL,
+  campus tinyint unsigned NOT NULL, amount decimal(12,3), closed int NOT NULL DEFAULT 0,
+  UNIQUE KEY (uid, campus));
+CREATE TABLE orders (no varchar(32) CHARSET latin1 PRIMARY KEY, uid int NOT NULL,
+  price varchar(20));
+CREATE TABLE line (id int AUTO_INCREMENT PRIMARY KEY, no varchar(32) CHARSET latin1 NOT NULL,
+  price double);
 CREATE TABLE sessions (n int);
 INSERT INTO account VALUES (1, 100), (2, 50.125);
 INSERT INTO share VALUES (1, 1, 200, 5, 0), (2, 2, 7, 6, 0);

@@ -101,7 +101,8 @@ def test_a_minimal_image_serves_unless_it_lacks_a_key(shop):
     shop.legacy("SET binlog_row_image = MINIMAL")
     with following(shop) as after:
         round_ = after(
-            "UPDATE share SET amount = 1; UPDATE share SET closed = 1 WHERE id = 2; UPDATE account SET uid = 5 WHERE uid = 1"
+            "UPDATE share SET amount = 1; UPDATE share SET closed = 1 WHERE id = 2",
+            "UPDATE account SET uid = 5 WHERE uid = 1",
         )
         assert (did(round_), whole(round_)) == ((1, 1, 2, 0), {})
         round_ = after("UPDATE share SET campus = 9 WHERE id = 1")
@@ -112,9 +113,10 @@ def test_a_minimal_image_serves_unless_it_lacks_a_key(shop):
 
 def test_a_compressed_transaction_is_not_skipped(shop):
     by_keys = is_mysql_8(shop)
+    shop.legacy("ALTER TABLE account MODIFY balance double NOT NULL")  # long enough for MariaDB
     name = "binlog_transaction_compression" if by_keys else "log_bin_compress"
     with setting(shop, name, "ON"), following(shop) as after:
-        shop.legacy(f"SET {name} = ON" if by_keys else "DO 0")
+        shop.legacy(f"SET {name} = ON" if by_keys else "SET GLOBAL log_bin_compress_min_len = 10")
         many = ", ".join(f"({n}, 1)" for n in range(3, 3003))
         round_ = after(
             f"BEGIN; INSERT INTO account VALUES {many}; DELETE FROM line WHERE id = 1; COMMIT"
@@ -142,7 +144,8 @@ def test_an_event_that_is_not_understood_gets_a_whole_pass_of_everything(shop, m
 def test_an_xa_transaction_counts_when_it_commits(shop):
     def prepare(xid, balance):
         shop.legacy(
-            f"XA START '{xid}'; UPDATE account SET balance = {balance}; XA END '{xid}'; XA PREPARE '{xid}'"
+            f"XA START '{xid}'; UPDATE account SET balance = {balance}; "
+            f"XA END '{xid}'; XA PREPARE '{xid}'"
         )
 
     with following(shop) as after:
@@ -211,8 +214,10 @@ def test_a_position_that_is_gone_is_named_and_a_whole_pass_made(shop):
         return {each["reason"] for each in all_verifies(shop)["last_round"]["whole_passes"]}
 
     assert reasons() == {"there is no position to go on from"}
-    shop.legacy("UPDATE account SET balance = 0; FLUSH LOGS; DO SLEEP(0.1)")
-    (reason,) = reasons(f"PURGE BINARY LOGS TO '{shop.legacy('SHOW BINARY LOGS')[-1][0]}'")
+    shop.legacy("UPDATE account SET balance = 0; FLUSH LOGS")
+    purge = f"PURGE BINARY LOGS TO '{shop.legacy('SHOW BINARY LOGS')[-1][0]}'"
+    wait_until(lambda: len(shop.legacy(f"{purge}; SHOW BINARY LOGS")) == 1)
+    (reason,) = reasons()
     assert reason.startswith("the binary log no longer has binlog.")
     has_new_words = shop.legacy.value("SELECT VERSION()").startswith(("8.4", "9."))
     reset = "RESET BINARY LOGS AND GTIDS" if has_new_words else "RESET MASTER"
@@ -225,8 +230,10 @@ def test_a_position_that_is_gone_is_named_and_a_whole_pass_made(shop):
 def test_each_server_as_legacy_with_the_least_rights_and_then_another(make_site, logging, version):
     with logging_server(version, ["--server-id=2"]) as legacy:
         site = with_shop(make_site(logging, legacy))
-        site.legacy(f"""DELETE FROM mysql.user WHERE user = ''; CREATE USER reader IDENTIFIED BY 'reader';
-            GRANT SELECT ON {LEGACY}.* TO reader; GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS ON *.* TO reader;
+        site.legacy(f"""DELETE FROM mysql.user WHERE user = '';
+            CREATE USER reader IDENTIFIED BY 'reader';
+            GRANT SELECT ON {LEGACY}.* TO reader;
+            GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS ON *.* TO reader;
             ALTER TABLE line ADD FOREIGN KEY (no) REFERENCES orders (no) ON DELETE CASCADE""")
         site.setenv(AC15_LEGACY_USER="reader", AC15_LEGACY_PASS="reader")
         site.passes("follow", "--final")

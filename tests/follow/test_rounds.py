@@ -147,7 +147,8 @@ def test_two_rows_with_one_target_key_wait_until_one_is_gone(shop):
 def test_what_has_no_keys_gets_a_whole_pass(logged, change, sql, expected):
     shop = with_shop(logged, MAPPING.replace(*change) if change else MAPPING)
     shop.legacy(
-        "CREATE VIEW inner_view AS SELECT * FROM account; CREATE VIEW outer_view AS SELECT * FROM inner_view"
+        "CREATE VIEW inner_view AS SELECT * FROM account; "
+        "CREATE VIEW outer_view AS SELECT * FROM inner_view"
     )
     with following(shop) as after:
         round_ = after(sql)
@@ -163,7 +164,8 @@ def test_a_cascade_from_an_unmapped_table_gets_a_whole_pass(shop):
         CREATE TABLE campus (id tinyint unsigned PRIMARY KEY, school int,
           FOREIGN KEY (school) REFERENCES school (id) ON DELETE CASCADE);
         INSERT INTO school VALUES (1, ''), (2, ''); INSERT INTO campus VALUES (200, 1), (7, 2);
-        ALTER TABLE share ADD FOREIGN KEY (campus) REFERENCES campus (id) ON DELETE CASCADE ON UPDATE CASCADE""")
+        ALTER TABLE share ADD FOREIGN KEY (campus) REFERENCES campus (id)
+          ON DELETE CASCADE ON UPDATE CASCADE""")
     with following(shop) as after:
         assert (
             whole(after("UPDATE school SET name = 'x'; UPDATE campus SET school = 2 WHERE id = 7"))
@@ -207,7 +209,8 @@ def test_another_spelling_of_a_text_id_is_not_made_a_second_party(logged):
         "CREATE TABLE pay (id int PRIMARY KEY, who varchar(9)); INSERT INTO pay VALUES (1, 'acme')"
     )
     logged.target(
-        "CREATE TABLE pay (id int PRIMARY KEY, who char(26)); CREATE TABLE ids (old varchar(9) COLLATE utf8mb4_bin PRIMARY KEY, new char(26))"
+        "CREATE TABLE pay (id int PRIMARY KEY, who char(26)); "
+        "CREATE TABLE ids (old varchar(9) COLLATE utf8mb4_bin PRIMARY KEY, new char(26))"
     )
     logged.use_mapping(
         MAPPING.partition("[tables")[0]

@@ -138,7 +138,8 @@ def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_s
         site = with_shop(make_site(new, old))
         with running("follow", "--json") as process:
             next_round(process)
-            others = "SELECT id FROM information_schema.processlist WHERE user = 'root' AND id <> CONNECTION_ID()"
+            others = "SELECT id FROM information_schema.processlist WHERE user = 'root'"
+            others += " AND id <> CONNECTION_ID()"
             for (number,) in site.target(others):
                 site.target(f"KILL {number}")
             assert caught_up(1) == {"interrupted"}

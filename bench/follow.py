@@ -1,0 +1,114 @@
+"""`follow --final` beside a rerun and a verification, and the lag under writes.
+
+With a number, only the first, on that many rows.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ledger import create_legacy, create_target, run
+from ledger_sql import LEDGER, LEGACY
+from measure import AC15, SERVER_OPTIONS, Results
+
+from fixture.db.session import Session
+from fixture.sandbox.mysql import MySQLServer, mysql_server
+
+ROWS, USERS, ROUNDS = 500_000, 20_000, 3
+LOGGING = (*SERVER_OPTIONS, "--log-bin=binlog")
+FINAL = [AC15, "follow", "--final", "--json"]
+ROWS_A_SECOND, ROWS_A_TRANSACTION, WATCHED_SECONDS = 2000, 20, 30
+
+
+def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Results) -> None:
+    work = f"After 1,000 changed rows of {rows:,}"
+    change = f"UPDATE {LEDGER} SET money = money + 1 WHERE id % {rows // 1000} = 17"
+    for _ in range(ROUNDS if rows <= ROWS else 1):
+        run(server.endpoint, LEGACY, change)
+        with results.timing(work, "map --all --prune, verify --all"):
+            for command in (["map", "--all", "--prune"], ["verify", "--all"]):
+                subprocess.run([AC15, *command], env=env, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
+        run(server.endpoint, LEGACY, change)
+        last = json.loads(results.command(work, "follow --final", FINAL, env))["last_round"]
+        assert (last["updated"], last["whole_passes"]) == (1000, []), last
+
+
+@contextmanager
+def written(server: MySQLServer) -> Iterator[None]:
+    """Half inserts, and half updates of rows picked at random."""
+    stop, chance, half = threading.Event(), random.Random(1), ROWS_A_TRANSACTION // 2
+
+    def write() -> None:
+        started, rows = time.monotonic(), 0
+        with Session("benchmark", server.endpoint, LEGACY, writer=True) as session:
+            while not stop.wait(started + rows / ROWS_A_SECOND - time.monotonic()):
+                ids = ", ".join(map(str, chance.sample(range(1, ROWS), half)))
+                session.run(f"UPDATE {LEDGER} SET money = money + 1 WHERE id IN ({ids})")
+                new = (f"({chance.randint(1, USERS)}, 1, 1, 9.99, NOW())" for _ in range(half))
+                columns = "userid, schoolid, type, money, create_time"
+                session.run(f"INSERT INTO {LEDGER} ({columns}) VALUES {', '.join(new)}")
+                session.commit()
+                rows += ROWS_A_TRANSACTION
+        print(f"Legacy got {rows / (time.monotonic() - started):,.0f} changed rows a second.")
+
+    thread = threading.Thread(target=write)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def time_lag(server: MySQLServer, env: dict[str, str]) -> None:
+    def watch(when: str) -> None:
+        end, lags = time.monotonic() + WATCHED_SECONDS, []
+        while time.monotonic() < end:
+            lags.append(next(rounds)["lag_seconds"])
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        peak = int(status.partition("VmHWM:")[2].split()[0]) // 1024
+        print(f"Lag {when}: at most {max(lags):.1f} s, in {peak} MB.")
+
+    columns = "userid, schoolid, type, money, remark, create_userid, create_time"
+    copies = f"SELECT {columns} FROM {LEDGER}, (SELECT 1 UNION SELECT 2) twice WHERE id <= {ROWS}"
+    with subprocess.Popen([AC15, "follow", "--json"], env=env, stdout=subprocess.PIPE) as process:
+        rounds = map(json.loads, process.stdout or ())
+        try:
+            next(rounds)
+            with written(server):
+                watch(f"at {ROWS_A_SECOND:,} rows a second")
+                run(server.endpoint, LEGACY, f"INSERT INTO {LEDGER} ({columns}) {copies}")
+                committed = time.monotonic()
+                next(each for each in rounds if each["inserted"] >= 2 * ROWS)
+                next(each for each in rounds if each["lag_seconds"] < 3)
+                seconds = time.monotonic() - committed
+                watch(f"from {seconds:.0f} s after one transaction of {2 * ROWS:,} rows")
+        finally:
+            process.kill()
+    subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
+
+
+def main(rows: int) -> None:
+    with mysql_server("8.4", LOGGING) as old, mysql_server("8.4", SERVER_OPTIONS) as new:
+        env = {name.replace("_DB_", "_LEGACY_"): value for name, value in old.env().items()}
+        env = {**os.environ, **env, **new.env()}
+        create_legacy(old.endpoint, rows, USERS)
+        create_target(new.endpoint, USERS)
+        subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
+        results = Results(old, new)
+        time_final(old, env, rows, results)
+        results.show()
+        if rows == ROWS:
+            time_lag(old, env)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else ROWS)
