@@ -76,8 +76,9 @@ def _subject(finding: "Finding") -> object:
 
 
 def _did(each: "Round") -> str:
-    counted = ("inserted", "updated", "pruned", "verified")
-    return ", ".join(f"{getattr(each, what):,} {what}" for what in counted)
+    from fixture.report.follow import COUNTED
+
+    return ", ".join(f"{getattr(each, what):,} {what}" for what in COUNTED)
 
 
 def _whole_passes(each: "Round") -> None:

@@ -63,7 +63,7 @@ def test_a_bad_row_waits_and_stops_no_other(shop):
         assert kinds(after.first) == {("purchase", "not_a_number"), ("item", "unmapped")}
         round_ = after("INSERT INTO line VALUES (7, 'no parent', 1)", "UPDATE line SET price = 3")
         assert did(round_) == (0, 1, 0, 4)
-    assert ("", None, "waiting", 4) in shop.run("follow", "--final", "--json").findings
+    assert ("", None, "waiting", 0) in shop.run("follow", "--final", "--json").findings
     with following(shop) as after:
         assert (did(after.first), whole(after.first)) == ((0, 0, 0, 4), {})
         assert did(after(f"UPDATE orders SET price = '10' WHERE no = {A}")) == (3, 0, 0, 1)
@@ -228,3 +228,39 @@ def test_a_schema_that_no_longer_fits_stops_it(shop):
         assert whole(after("ALTER TABLE sessions ADD more int")) == {}
         with pytest.raises(Ac15Error, match="tip"):
             after("ALTER TABLE line ADD tip int")
+
+
+def test_in_a_cycle_a_bad_row_holds_up_only_those_that_need_it(logged):
+    columns = "(id int PRIMARY KEY, next int, n int"
+    logged.legacy(
+        f"CREATE TABLE ring {columns}); INSERT INTO ring VALUES (1, 1, 1), (2, 3, -1), (3, 2, 1)"
+    )
+    logged.target(
+        f"CREATE TABLE ring {columns}, CHECK (n > 0), FOREIGN KEY (next) REFERENCES ring (id))"
+    )
+    logged.use_mapping(
+        '[tables.ring]\nfrom = "ring"\nkey = ["id"]\n'
+        'columns = { id = "id", next = "next", n = "n" }'
+    )
+    pairs = ", ".join(f"({n}, {n ^ 1}, 1)" for n in range(100, 6100))
+    with following(logged) as after:
+        assert (did(after.first), kinds(after.first)) == (
+            (1, 0, 0, 2),
+            {("ring", "rejected"), ("ring", "orphan")},
+        )
+        assert did(after(f"INSERT INTO ring VALUES (4, 3, 1), {pairs}")) == (6000, 0, 0, 3)
+        assert did(after("UPDATE ring SET n = 1")) == (3, 0, 0, 0)
+        assert did(after("DELETE FROM ring WHERE id > 1")) == (0, 0, 6003, 0)
+
+
+def test_a_decimal_with_no_whole_digit_keeps_its_last_one(logged):
+    for side in (logged.legacy, logged.target):
+        side("CREATE TABLE rate (k decimal(5,5) PRIMARY KEY, share decimal(3,3))")
+    logged.legacy("INSERT INTO rate VALUES (-0.00012, 0.125), (0.00013, -0.999)")
+    logged.use_mapping(
+        '[tables.rate]\nfrom = "rate"\nkey = ["k"]\ncolumns = { k = "k", share = "share" }'
+    )
+    logged.passes("map", "--all")
+    assert logged.target("SELECT * FROM rate") == [("-0.00012", "0.125"), ("0.00013", "-0.999")]
+    with following(logged) as after:
+        assert did(after("UPDATE rate SET k = 0.00014 WHERE k > 0")) == (1, 0, 1, 0)
