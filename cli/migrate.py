@@ -86,6 +86,7 @@ def idem(as_json: bool, **flags: Any) -> int:
 @click.command()
 @scope_flags
 @click.option("--force", is_flag=True, help="Also undo rows that someone has changed since.")
+@speed_flags
 def clean(as_json: bool, force: bool, **flags: Any) -> int:
     """Undo what map wrote, but for what another mapped scope needs."""
     with opened(flags) as (migration, scope):
