@@ -6,8 +6,12 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+from fixture.sandbox.mysql import MySQLServer
 
 AC15 = str(Path(sys.executable).with_name("ac15"))
 
@@ -26,28 +30,38 @@ print("peak", usage.ru_maxrss)
 sys.exit(os.waitstatus_to_exitcode(status))"""
 
 
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
 class Results:
-    def __init__(self) -> None:
-        self._seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
+    """CPU seconds are those of this process, of the commands that it runs, and of `servers`.
+
+    The first tool of each work is its baseline, and a tool's nth run is held against the
+    baseline's nth. So run them in turns.
+    """
+
+    def __init__(self, *servers: MySQLServer) -> None:
+        self._servers = servers
+        self._runs: dict[str, dict[str, list[Seconds]]] = defaultdict(lambda: defaultdict(list))
         self._megabytes: dict[tuple[str, str], int] = {}
 
     def call(self, work: str, tool: str, function: Callable[[], object]) -> None:
-        started = time.monotonic()
-        function()
-        self._note(work, tool, started)
+        with self.timing(work, tool):
+            function()
 
     def command(
         self, work: str, tool: str, command: Sequence[str], env: Mapping[str, str], status: int = 0
     ) -> str:
         """Start-up is included. The memory is that of its largest process."""
-        started = time.monotonic()
-        finished = subprocess.run(
-            [sys.executable, "-S", "-c", _WITH_PEAK, *command],
-            env={**os.environ, **env},
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self._note(work, tool, started)
+        with self.timing(work, tool):
+            finished = subprocess.run(
+                [sys.executable, "-S", "-c", _WITH_PEAK, *command],
+                env={**os.environ, **env},
+                stdout=subprocess.PIPE,
+                text=True,
+            )
         printed, _, kilobytes = finished.stdout.rpartition("peak ")
         if finished.returncode != status:
             sys.exit(f"{tool} did not end as it should in {work!r}:\n{printed}")
@@ -56,18 +70,49 @@ class Results:
         print(f"    {int(kilobytes) // 1024} MB", file=sys.stderr)
         return printed
 
-    def _note(self, work: str, tool: str, started: float) -> None:
-        self._seconds[work, tool].append(time.monotonic() - started)
-        print(f"{work}, {tool}: {self._seconds[work, tool][-1]:.1f} s", file=sys.stderr)
+    @contextmanager
+    def timing(self, work: str, tool: str) -> Iterator[None]:
+        """A child process counts only if it is waited for within the block."""
+        wall, cpu = time.monotonic(), self._cpu_seconds()
+        yield
+        took = Seconds(time.monotonic() - wall, self._cpu_seconds() - cpu)
+        self._runs[work][tool].append(took)
+        print(f"{work}, {tool}: {took.wall:.1f} s, {took.cpu:.1f} s of CPU", file=sys.stderr)
+
+    def as_baseline(self, work: str, of_work: str, of_tool: str) -> None:
+        """Takes the last run of another work as this one's baseline."""
+        self._runs[work][f"{of_work}, {of_tool}"].append(self._runs[of_work][of_tool][-1])
+
+    def await_idle(self) -> None:
+        """A server purges deleted rows after the commit, which would count against the next run."""
+        before = 0.0
+        while (now := self._cpu_seconds()) - before > 0.03:
+            before = now
+            time.sleep(0.3)
+
+    def _cpu_seconds(self) -> float:
+        return sum(os.times()[:4]) + sum(_cpu_seconds_of(each.pid) for each in self._servers)
 
     def show(self, ratios: bool = True) -> None:
-        """The first tool of each work is its baseline."""
-        print("| Work | Tool | Seconds |" + " Ratio |" * ratios + " Peak MB |")
-        print("|---|---|--:|" + "--:|" * ratios + "--:|")
-        baselines: dict[str, float] = {}
-        works = list(dict.fromkeys(work for work, _ in self._seconds))
-        for work, tool in sorted(self._seconds, key=lambda each: works.index(each[0])):
-            seconds = statistics.median(self._seconds[work, tool])
-            ratio = f" {seconds / baselines.setdefault(work, seconds):.2f} |" * ratios
-            megabytes = self._megabytes.get((work, tool), "")
-            print(f"| {work} | {tool} | {seconds:.1f} |{ratio} {megabytes} |")
+        """Medians: of the times, and of the ratios of the pairs."""
+        ratio = ["Ratio"] if ratios else []
+        heads = ["Seconds", *ratio, "CPU seconds", *ratio, "Peak MB"]
+        print(f"| Work | Tool | {' | '.join(heads)} |\n|---|---|{'--:|' * len(heads)}")
+        for work, tools in self._runs.items():
+            baseline = next(iter(tools.values()))
+            for tool, runs in tools.items():
+                cells = [work, tool]
+                for clock in range(len(Seconds._fields)):
+                    cells.append(f"{statistics.median(run[clock] for run in runs):.1f}")
+                    if ratios:
+                        pairs = zip(runs, baseline, strict=True)
+                        cells.append(
+                            f"{statistics.median(a[clock] / b[clock] for a, b in pairs):.2f}"
+                        )
+                print(f"| {' | '.join(cells)} | {self._megabytes.get((work, tool), '')} |")
+
+
+def _cpu_seconds_of(pid: int) -> float:
+    """In user and kernel mode, of all its threads."""
+    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(after_name[11]) + int(after_name[12])) / os.sysconf("SC_CLK_TCK")

@@ -1,4 +1,4 @@
-"""ac15 beside hand-written SQL, a hand-written script and reladiff. Medians of three."""
+"""ac15 beside hand-written SQL, a hand-written script and reladiff. Medians of three pairs."""
 
 import json
 import subprocess
@@ -7,8 +7,18 @@ import tempfile
 import venv
 from pathlib import Path
 
-from ledger import create_legacy, create_target, run
-from ledger_sql import ANTI_JOIN, EXPECTED, EXPECTED_ROWS, JOIN, LEDGER, TARGET, UPSERT
+from ledger import add_expenditures, create_legacy, create_target, run
+from ledger_sql import (
+    ANTI_JOIN,
+    BIZ_NO_ANTI_JOIN,
+    BIZ_NO_JOIN,
+    EXPECTED,
+    EXPECTED_ROWS,
+    JOIN,
+    LEDGER,
+    TARGET,
+    UPSERT,
+)
 from measure import AC15, SERVER_OPTIONS, Results
 
 from fixture.sandbox.mysql import MySQLServer, mysql_server
@@ -16,6 +26,7 @@ from fixture.sandbox.mysql import MySQLServer, mysql_server
 ROWS, USERS, ROUNDS = 500_000, 20_000, 3
 RELADIFF = Path(sys.prefix) / "reladiff"
 MAP, VERIFY = [AC15, "map", "--all"], [AC15, "verify", "--all", "--json"]
+CLEAN, BATCH_2 = [AC15, "clean", "--all"], ["--batch", "2"]
 
 
 def install_reladiff() -> None:
@@ -32,10 +43,25 @@ def time_loads(results: Results, server: MySQLServer) -> None:
     create_target(at, USERS)
     for work in ("First map", "Rerun"):
         results.call(work, "INSERT … SELECT", lambda: run(at, TARGET, UPSERT))
-    for tool, command in (("script", script), ("ac15", MAP)):
+    for tool, command in (("ac15", MAP), ("script", script)):
         create_target(at, USERS)
         for work in ("First map", "Rerun"):
             results.command(work, tool, command, env)
+        if command is MAP:
+            time_clean(results, server)
+
+
+def time_clean(results: Results, server: MySQLServer) -> None:
+    results.as_baseline("Clean", "First map", "ac15")
+    with results.timing("Clean", "ac15, until the server has purged"):
+        results.command("Clean", "ac15", CLEAN, server.env())
+        results.await_idle()
+    assert not run(server.endpoint, TARGET, f"SELECT 1 FROM {LEDGER} LIMIT 1")
+
+
+def map_untimed(server: MySQLServer, *flags: str) -> None:
+    create_target(server.endpoint, USERS)
+    Results().command("Set-up", "ac15", [*MAP, *flags], server.env())
 
 
 def journal_share(server: MySQLServer) -> float:
@@ -70,14 +96,23 @@ def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differe
     assert {f"{ROWS} rows in table A", f"{differences} rows updated"} <= set(printed), printed
 
 
+def time_biz_no_checks(results: Results, server: MySQLServer) -> None:
+    work = "Verify, keyed by biz_no"
+    with results.timing(work, "JOIN and anti-join"):
+        assert not run(server.endpoint, TARGET, BIZ_NO_JOIN, BIZ_NO_ANTI_JOIN)
+    printed = results.command(work, "ac15", [*VERIFY, *BATCH_2], server.env())
+    assert json.loads(printed)["tables"][-1]["rows"] == ROWS
+
+
 def main() -> None:
     install_reladiff()
-    results = Results()
     with mysql_server("8.4", SERVER_OPTIONS) as server, mysql_server("8.4", SERVER_OPTIONS) as old:
+        results = Results(server, old)
         for each in (server, old):
             create_legacy(each.endpoint, ROWS, USERS)
         for _ in range(ROUNDS):
             time_loads(results, server)
+        map_untimed(server)
         share = journal_share(server)
         run(server.endpoint, TARGET, f"CREATE VIEW expected AS {EXPECTED_ROWS}")
         for _ in range(ROUNDS):
@@ -86,6 +121,10 @@ def main() -> None:
         run(server.endpoint, TARGET, spoil)
         for _ in range(ROUNDS):
             time_checks(results, server, old, 100)
+        add_expenditures(server.endpoint, ROWS, USERS)
+        map_untimed(server, *BATCH_2)
+        for _ in range(ROUNDS):
+            time_biz_no_checks(results, server)
     results.show()
     print(f"The journal takes {share:.0%} of the ledger's space.")
 

@@ -47,11 +47,12 @@ def time_shape(results: Results, shape: str, server: MySQLServer, old: MySQLServ
     ac15("verify, every row differs", "verify", status=1)
     run(server.endpoint, TARGET, f"UPDATE {table} SET {money} = {money} - 0.01")
     ac15("clean", "clean")
+    results.await_idle()
 
 
 def main() -> None:
-    results = Results()
     with mysql_server("8.4", SERVER_OPTIONS) as server, mysql_server("8.4", SERVER_OPTIONS) as old:
+        results = Results(server, old)
         for shape in sys.argv[1:] or SHAPES:
             time_shape(results, shape, server, old)
     results.show(ratios=False)
