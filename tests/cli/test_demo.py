@@ -40,6 +40,7 @@ def demo(tmp_path):
             process.kill()
 
 
+@pytest.mark.sweep  # `make wheel` runs the demo too
 def test_the_demo_passes_fails_on_a_cent_repairs_it_and_leaves_nothing(demo, tmp_path):
     process = demo("--json")
     out, err = process.communicate(timeout=300)

@@ -31,7 +31,7 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
             with subtests.test(bug):
                 expected = plant(tmp_path, bug)
                 dual.restart()
-                assert expected in named(dual.run())
+                assert any(expected in named(dual.run(each.name)) for each in report.scenarios)
 
 
 @pytest.mark.sweep
