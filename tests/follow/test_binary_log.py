@@ -13,7 +13,7 @@ from fixture.db.session import Session
 
 pytestmark = pytest.mark.servers
 
-# A type, and two values of it. The rows have other columns that the package cannot read.
+# A type, and two values of it. The rows have other columns that the package misreads.
 KEYS = {
     "tinyint unsigned": ("200", "255"),
     "mediumint": ("-8388608", "-1"),
@@ -78,23 +78,61 @@ def test_each_type_of_key_is_read_from_the_log(logged, metadata):
     all_verifies(logged, [1])
 
 
-def test_a_key_that_cannot_be_read_gets_a_whole_pass(logged):
-    copying(logged, [])
-    logged.legacy("CREATE TABLE days (day date, n int, PRIMARY KEY (day, n))")
-    logged.target("CREATE TABLE days (n int PRIMARY KEY, day date)")
-    path = logged.folder / "mapping.toml"
-    logged.use_mapping(
-        path.read_text() + '\n[tables.days]\nfrom = "days"\nkey = ["n"]\ncolumns.n = "n"\n'
-        'columns.day = { rule = "datetime", from = "day", null_if = ["0000-00-00"] }'
+def test_a_zero_date_is_a_key_like_any_other_and_a_year_gets_a_whole_pass(logged):
+    copying(logged, ["year"])
+    logged.legacy(
+        "CREATE TABLE days (d date, t datetime, s timestamp, n int, PRIMARY KEY (d, t, s))"
     )
+    logged.target("CREATE TABLE days (n int PRIMARY KEY)")
+    days = '\n[tables.days]\nfrom = "days"\nkey = ["n"]\nignore = ["d", "t", "s"]\ncolumns.n = "n"'
+    logged.use_mapping((logged.folder / "mapping.toml").read_text() + days)
     with following(logged) as after:
-        for sql, expected in (
-            ("INSERT INTO days VALUES ('0000-00-00', 1)", (1, 0, 0, 0)),
-            ("DELETE FROM days", (0, 0, 1, 0)),
-        ):
+        for sql, expected in {
+            "INSERT INTO days VALUES (0, 0, 0, 1), ('2024-00-31', '2024-02-30', 0, 2)": (
+                2,
+                0,
+                0,
+                0,
+            ),
+            "DELETE FROM days": (0, 0, 2, 0),
+        }.items():
             round_ = after(sql)
-            assert did(round_) == expected
-            assert "such as a zero date" in whole(round_)["days"]
+            assert (did(round_), whole(round_)) == (expected, {})
+        round_ = after("INSERT INTO t0 (k) VALUES (2024)")
+    assert did(round_) == (1, 0, 0, 0)
+    assert whole(round_)["t0"].endswith("which is not read from the log")
+
+
+def test_a_key_is_found_behind_a_value_of_any_type(logged):
+    values = {
+        **{kind: its[0] for kind, its in KEYS.items()},
+        **dict.fromkeys(["float", "double", "bit(9)", "year", "time(3)", "datetime(6)"], "0"),
+        **dict.fromkeys(["char(255)", "tinytext", "mediumblob", "longtext"], "REPEAT('x', 255)"),
+        "decimal(65,30)": "-1", "point": "POINT(1, 2)", "json": "JSON_ARRAY(REPEAT('x', 99))",
+    }
+    names = [f"c{at}" for at in range(len(values))]
+    listed = ", ".join(map(" ".join, zip(names, values, strict=True)))
+    logged.legacy(
+        f"CREATE TABLE wide ({listed}, k int PRIMARY KEY); INSERT INTO wide (k) VALUES (1)"
+    )
+    logged.target("CREATE TABLE wide (k int PRIMARY KEY)")
+    logged.use_mapping(
+        f'[tables.wide]\nfrom = "wide"\nkey = ["k"]\nignore = {names}\ncolumns.k = "k"'
+    )
+    if is_mysql_8(logged):
+        logged.legacy("SET binlog_row_value_options = PARTIAL_JSON")
+    with following(logged) as after:
+        for sql, expected in {
+            f"INSERT INTO wide VALUES ({', '.join(values.values())}, 2)": (1, 0, 0, 0),
+            f"UPDATE wide SET k = k + 2, {names[-1]} = JSON_SET({names[-1]}, '$[0]', 1)": (
+                2,
+                0,
+                2,
+                0,
+            ),
+        }.items():
+            round_ = after(sql)
+            assert (did(round_), whole(round_)) == (expected, {})
 
 
 def test_a_minimal_image_serves_unless_it_lacks_a_key(shop):
