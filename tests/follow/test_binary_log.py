@@ -108,7 +108,9 @@ def test_a_key_is_found_behind_a_value_of_any_type(logged):
         **{kind: its[0] for kind, its in KEYS.items()},
         **dict.fromkeys(["float", "double", "bit(9)", "year", "time(3)", "datetime(6)"], "0"),
         **dict.fromkeys(["char(255)", "tinytext", "mediumblob", "longtext"], "REPEAT('x', 255)"),
-        "decimal(65,30)": "-1", "point": "POINT(1, 2)", "json": "JSON_ARRAY(REPEAT('x', 99))",
+        "decimal(65,30)": "-1",
+        "point": "POINT(1, 2)",
+        "json": "JSON_ARRAY(REPEAT('x', 99))",
     }
     names = [f"c{at}" for at in range(len(values))]
     listed = ", ".join(map(" ".join, zip(names, values, strict=True)))
