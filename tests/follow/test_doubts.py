@@ -31,6 +31,10 @@ PLAIN = f"CREATE TABLE {PARENT}; CREATE TABLE {CHILD})"
 POINTING = f"CREATE TABLE {PARENT}; "
 POINTING += f"CREATE TABLE {CHILD}, FOREIGN KEY (code) REFERENCES p (code) ON UPDATE CASCADE)"
 FIRING = f"{PLAIN}; CREATE TRIGGER t AFTER UPDATE ON p FOR EACH ROW UPDATE k SET code = 7"
+COMPUTED = POINTING.replace("UNIQUE", ", g int AS (code) STORED UNIQUE").replace(
+    "p (code)", "p (g)"
+)
+THROUGH_VIEW = FIRING.replace("UPDATE k", "UPDATE w") + "; CREATE VIEW w AS SELECT * FROM k"
 MERGED = f"CREATE TABLE {PARENT}; CREATE TABLE part (id int PRIMARY KEY, code int) ENGINE=MyISAM;"
 MERGED += f"CREATE TABLE {CHILD}) ENGINE=MERGE UNION=(part) INSERT_METHOD=LAST"
 VIEWED = f"CREATE TABLE {PARENT}; CREATE DATABASE crm;"
@@ -43,6 +47,8 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     [
         (PLAIN, POINTING, MAPPING, "UPDATE p SET code = 2", 1, "2"),
         (PLAIN, FIRING, MAPPING, "UPDATE p SET code = 2", 1, "7"),
+        (PLAIN, COMPUTED, MAPPING, "UPDATE p SET code = 2", 1, "2"),
+        (PLAIN, THROUGH_VIEW, MAPPING, "UPDATE p SET code = 2", 1, "7"),
         (PLAIN, PLAIN, LOOKED_UP, "UPDATE p SET code = 2", 0, "2"),
         (MERGED, PLAIN, MAPPING, "UPDATE part SET code = 2", 0, "2"),
         (VIEWED, PLAIN, MAPPING, "UPDATE crm.x SET code = 2", 0, "2"),
@@ -58,6 +64,8 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     ids=[
         "the target's cascade",
         "its trigger",
+        "a computed parent",
+        "a trigger's view",
         "a mapped identity",
         "MERGE",
         "a hidden database",
