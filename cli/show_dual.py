@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 from fixture.report.findings import Finding
 
-from .terminal import findings, line, quoted, table, verdict
+from .terminal import assignments, counted, findings, line, quoted, table, verdict
 
 if TYPE_CHECKING:
-    from fixture.report.dual import Difference, DualCheckReport, DualReport, PlayedScenario, Texts
+    from fixture.report.dual import Difference, DualCheckReport, DualReport, PlayedScenario
 
 
 def checked(report: "DualCheckReport") -> None:
     if report.routines_not_called:
         line(f"No operation calls: {', '.join(report.routines_not_called)}.")
-    counts = f"{_counted(report.operations, 'operation')}, {_counted(report.scenarios, 'scenario')}"
+    counts = f"{counted(report.operations, 'operation')}, {counted(report.scenarios, 'scenario')}"
     verdict(report, f"{report.file}: {counts}.", "")
 
 
@@ -29,7 +29,7 @@ def ran(report: "DualReport") -> None:
         for text in report.reproduction.split("\n"):
             line(text)
         line()
-    steps = _counted(report.steps, "step") + (
+    steps = counted(report.steps, "step") + (
         "" if report.seed is None else f" from seed {report.seed}"
     )
     sides = "old and old" if report.against_itself else "old and new"
@@ -40,20 +40,12 @@ def ran(report: "DualReport") -> None:
         where = (
             ""
             if report.reproduction
-            else f" in {len(failed)} of {_counted(len(report.scenarios), 'scenario')}"
+            else f" in {len(failed)} of {counted(len(report.scenarios), 'scenario')}"
         )
         line(f"FAIL  {steps}: {sides} differ{where}.", "red")
     else:
         findings(report.findings, "", "red")
         line(f"FAIL  {steps}: write a scenario in which it does, or take more --steps.", "red")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _listed(texts: "Texts") -> str:
-    return ", ".join(f"{name}={quoted(text)}" for name, text in texts.items())
 
 
 def _coverage(report: "DualReport") -> None:
@@ -76,7 +68,7 @@ def _coverage(report: "DualReport") -> None:
     for why in dict.fromkeys(f"{each.verdict}: {each.why}" for each in report.tolerated):
         line(why)
     if report.rewritten:
-        line(f"To go on, the private target was corrected {_counted(report.rewritten, 'time')}.")
+        line(f"To go on, the private target was corrected {counted(report.rewritten, 'time')}.")
     for label, text in report.left_out():
         line(f"{label}: {text}")
 
@@ -85,7 +77,7 @@ def _scenario(scenario: "PlayedScenario") -> None:
     steps = (
         (
             f"{number}. {step.operation}",
-            _listed(step.old_inputs),
+            assignments(step.old_inputs),
             step.old_outcome or "?",
             step.new_outcome or "?",
             step.verdict,
@@ -102,7 +94,7 @@ def _row(differences: list["Difference"]) -> None:
     about = differences[0]
     findings((Finding(e.table, e.column, e.kind, 0, e.message) for e in differences), "", "red")
     if keys := [
-        f"{side} {_listed(key)}"
+        f"{side} {assignments(key)}"
         for side, key in (("old", about.old_key), ("new", about.new_key))
         if key
     ]:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -47,8 +47,16 @@ def _cell(value: object) -> str:
     return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
+    return counted(count, "row")
+
+
+def assignments(texts: Mapping[str, str | None]) -> str:
+    return ", ".join(f"{name}={quoted(text)}" for name, text in texts.items())
 
 
 def _subject(finding: "Finding") -> str:
@@ -65,7 +73,7 @@ def findings(found: Iterable["Finding"], label: str, color: str) -> None:
         subjects = ", ".join(filter(None, map(_subject, group)))
         line(f"{label}{subjects}{': ' if subjects else ''}{message}", color)
         for example in group[0].examples:
-            key = ", ".join(f"{column}={quoted(value)}" for column, value in example.key.items())
+            key = assignments(example.key)
             values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())
             line(f"    {key}: {values}" if values else f"    {key}")
 
