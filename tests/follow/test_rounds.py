@@ -2,6 +2,7 @@
 
 import pytest
 from following import MAPPING, all_verifies, did, following, whole, with_shop
+from small_tables import section
 
 from fixture import Ac15Error
 
@@ -264,3 +265,34 @@ def test_a_decimal_with_no_whole_digit_keeps_its_last_one(logged):
     assert logged.target("SELECT * FROM rate") == [("-0.00012", "0.125"), ("0.00013", "-0.999")]
     with following(logged) as after:
         assert did(after("UPDATE rate SET k = 0.00014 WHERE k > 0")) == (1, 0, 1, 0)
+
+
+@pytest.fixture
+def linked(logged):
+    parents = section(logged, "id int PRIMARY KEY, code int UNIQUE", rows="(1, 10)", name="p")
+    link = 'links = [{ columns = ["code"], to = "p", to_columns = ["code"] }]'
+    rows = "(1, 10), (2, 20), (3, NULL)"
+    logged.use_mapping(
+        parents + section(logged, "id int PRIMARY KEY, code int", rows=rows, more=link)
+    )
+    return logged
+
+
+def test_an_orphan_of_a_link_waits_for_its_parent(linked):
+    with following(linked) as after:
+        assert [(f.table, f.column, f.kind, f.examples[0].key) for f in after.first.findings] == [
+            ("t", "code", "dangling", {"id": "2"})
+        ]
+        assert did(after("INSERT INTO t VALUES (4, 40), (5, 10)")) == (2, 0, 0, 2)
+        assert did(after("INSERT INTO p VALUES (2, 20)")) == (1, 0, 0, 1)
+    assert linked.run("follow", "--final").code == 1
+    linked.legacy("DELETE FROM t WHERE id = 4")
+    all_verifies(linked, [1])
+
+
+def test_a_parent_that_leaves_the_children_of_a_link_behind_fails_the_final_run(linked):
+    linked.legacy("DELETE FROM t WHERE id = 2")
+    linked.passes("follow", "--final")
+    linked.legacy("UPDATE p SET code = 11")
+    outcome = linked.run("follow", "--final", "--json")
+    assert (outcome.code, outcome.findings) == (1, [("t", "code", "dangling", 1)])
