@@ -2,13 +2,16 @@ PYTHON ?= python3
 SERVERS ?= 8.0 9.6 mariadb
 BIN := .venv/bin
 
-.PHONY: demo test lint servers sweeps mutation wheel bench
+.PHONY: demo test long lint servers sweeps mutation wheel bench
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
 
 test: .venv/dev
 	$(BIN)/pytest -n 2
+
+long: .venv/dev
+	$(BIN)/pytest -n 2 -m 'long and not sweep'
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -43,6 +43,7 @@ def cluster():
         yield running
 
 
+@pytest.mark.long
 def test_workers_use_their_own_passwords(site, cluster, monkeypatch):
     monkeypatch.setattr("fixture.load.schedule.CHUNK_ROWS", 70)
     monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 70)
@@ -56,6 +57,10 @@ def test_workers_use_their_own_passwords(site, cluster, monkeypatch):
     site.target(f"UPDATE {LEDGER} SET amount = amount + 0.01 WHERE id = 250")
     failed = site.run("verify", *cluster.flags, "--json")
     assert failed.findings == [(LEDGER, "amount", "differing", 1)]
+    assert site.run("clean", *cluster.flags).code == 1
+    site.target(f"UPDATE {LEDGER} SET amount = amount - 0.01 WHERE id = 250")
+    site.passes("clean", *cluster.flags)
+    assert site.target.contents() == {}
 
 
 @pytest.fixture

@@ -179,6 +179,7 @@ def whole_flow(site, names, mutate):
     [("both", ""), ("target", ODD_MODES), ("legacy", ODD_MODES)],
     ids=["both", "target", "legacy"],
 )
+@pytest.mark.long
 def test_the_whole_flow_holds_under_hostile_settings(hostile_site, sides, sql_mode):
     whole_flow(hostile_site(sides, sql_mode), PLAIN, mutate=sides != "legacy")
 

@@ -61,6 +61,7 @@ def test_a_difference_reads_alike_in_every_form_and_stays_text(blank, bank_file)
     assert ElementTree.parse("a.xml").getroot().get("errors") == "1"
 
 
+@pytest.mark.long
 def test_exploring_fails_if_an_operation_never_succeeds(blank, bank_file):
     operation = """[operations.pay]
         old.sql = "CALL pay(:who, :amount, @left)"
@@ -74,6 +75,7 @@ def test_exploring_fails_if_an_operation_never_succeeds(blank, bank_file):
     ]
 
 
+@pytest.mark.long
 def test_the_first_scenario_of_the_manual_passes_and_explore_finds_its_bug(blank):
     shutil.copytree(EXAMPLE / "sample", "sample")
     Path("new.py").write_text(blocks("python")[0], encoding="utf-8")

@@ -15,6 +15,7 @@ def named(report):
     return {(each.table, each.column, each.kind) for each in report.findings}
 
 
+@pytest.mark.long
 def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_path, subtests):
     with DualRun(copy_example(tmp_path)) as dual:
         report = dual.run()

@@ -82,6 +82,7 @@ def faulty(bank_file, tmp_path, monkeypatch):
     wait_until(lambda: not running_under(tmp_path) and not any((tmp_path / "tmp").iterdir()))
 
 
+@pytest.mark.long
 def test_each_fault_is_named_and_the_next_scenario_runs(faulty):
     file = faulty("timeout = 1\nstart_timeout = 3\n")
     fine = {"do": "get", "with": {"path": "fine"}, "expect": "ok"}
@@ -127,7 +128,7 @@ def test_each_fault_is_named_and_the_next_scenario_runs(faulty):
         assert len(running_under(file.parent.parent)) >= 2
 
 
-@pytest.mark.sweep
+@pytest.mark.long
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_ended_leaves_no_process_and_no_old_verdict(faulty, how):
     file = faulty("timeout = 600\n")

@@ -93,6 +93,7 @@ def paying(kind, amount, expect="ok"):
 
 
 @pytest.mark.servers
+@pytest.mark.long
 def test_each_kind_agrees_or_differs_and_the_source_of_the_sample_is_unchanged(blank, subtests):
     source = save_bank(blank.server, blank.folder)
     before = source.contents()

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from following import MAPPING, all_verifies, did, following, with_shop
+from following import MAPPING, all_verifies, did, following, logging_server, with_shop
 from sites import LEGACY
 
 from fixture.commands.follow import final
@@ -124,3 +124,19 @@ def test_missing_grants_are_named_at_the_start(shop):
 
 def test_a_log_that_is_off_is_named_at_the_start(blank):
     assert "Legacy's binary log is off." in with_shop(blank).refuses(2, "follow").err
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("option", ["--binlog-do-db=other", f"--binlog-ignore-db={LEGACY}"])
+def test_a_log_that_leaves_legacy_out_is_named_at_the_start(make_site, option):
+    with logging_server(options=[option]) as server:
+        assert f"keeps {LEGACY} out of it." in with_shop(make_site(server)).refuses(2, "follow").err
+
+
+@pytest.mark.long
+def test_a_replica_that_does_not_log_is_named_at_the_start(make_site, logging):
+    with logging_server(options=["--server-id=2", "--log-replica-updates=OFF"]) as replica:
+        site, source = with_shop(make_site(replica)), logging.endpoint
+        site.legacy(f"""CHANGE REPLICATION SOURCE TO SOURCE_HOST = '{source.host}',
+            SOURCE_PORT = {source.port}, SOURCE_USER = 'nobody'; START REPLICA""")
+        assert "a replica that logs no changes" in site.refuses(2, "follow").err

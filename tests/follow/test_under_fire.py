@@ -111,7 +111,7 @@ def killed_ten_times(site, seed):
     assert all_verifies(site)["last_round"]["whole_passes"] == []
 
 
-@pytest.mark.sweep
+@pytest.mark.long
 def test_ten_kills_lose_no_row(logged):
     killed_ten_times(logged, 1)
 
@@ -150,6 +150,7 @@ def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_s
         all_verifies(site)
 
 
+@pytest.mark.long
 def test_the_runbook_runs(make_site, logging):
     site = make_site(logging).with_sample()
     before, during, after = (

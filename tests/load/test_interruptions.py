@@ -98,6 +98,7 @@ def reconnect(site):
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("kind", ["kill -9", "killed connection", "server restart"])
 @pytest.mark.parametrize("points", [1, pytest.param(20, marks=pytest.mark.sweep)])
+@pytest.mark.long
 def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, points):
     site = chunked
 

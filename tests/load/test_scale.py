@@ -31,6 +31,7 @@ def ledger(outcome, *fields):
     return tuple(table[field] for field in fields)
 
 
+@pytest.mark.long
 def test_processes_and_threads_write_what_one_job_writes(any_site):
     def written():
         tables = any_site.target.contents()

@@ -8,5 +8,6 @@ pytestmark = pytest.mark.servers
 
 
 @pytest.mark.parametrize("scene", SCENES)
+@pytest.mark.long
 def test_commands_answer_as_released(scene, blank):
     assert breaks(released(f"runs_{scene.__name__}.json"), scene(blank)) == []

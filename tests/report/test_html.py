@@ -100,6 +100,7 @@ def pay(blank):
     return blank
 
 
+@pytest.mark.long
 def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
     assert pay.passes("verify", "--all", "--html", "pass.html", "--json").json["passed"]
     pay.target(

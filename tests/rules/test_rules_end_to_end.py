@@ -132,6 +132,7 @@ def test_each_rule_writes_the_right_value_and_verify_notices_any_other(any_blank
     ]
 
 
+@pytest.mark.long
 def test_mutate_kills_a_mutant_of_every_column_outside_the_key(shop):
     mutants = shop.passes("mutate", "--all", "--json").json["mutants"]
     assert [each for each in mutants if each["outcome"] == "survived"] == []

@@ -54,6 +54,7 @@ def test_mysql_is_private_keeps_commits_through_a_kill_and_leaves_nothing():
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.long
 def test_a_signal_to_the_owner_ends_the_server_and_its_folder(name):
     script = """
 import signal, sys

@@ -29,6 +29,7 @@ def outcome(site, *scope):
     }
 
 
+@pytest.mark.long
 def test_the_ac15_sample_gives_the_same_money_and_cases(make_site):
     with mysql_server() as first:
         site = make_site(first).with_sample()
@@ -118,6 +119,7 @@ def test_second(ac15_sample):
         pytest.param("with a schema function", [], marks=pytest.mark.sweep),
     ],
 )
+@pytest.mark.long
 def test_each_test_of_another_project_finds_the_databases_as_new(site, tests, flags):
     site.passes("save", "tests/sample")
     manual = (ROOT / "docs/saved-samples.md").read_text(encoding="utf-8")
