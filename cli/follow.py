@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import accounts
-from .options import json_flag, mapping_flag, opened, pairs, speed_flags
+from .options import mapping_flag, opened, pairs, speed_flags
 from .terminal import emit, findings, line, rows, table, verdict
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _WIPE = "\r\x1b[K"
     callback=pairs,
     help="Set a switch of the mapping.",
 )
-@json_flag
+@click.option("--json", "as_json", is_flag=True, help="Print JSON: a line a round, or the verdict.")
 @speed_flags
 def follow(final: bool, html: str | None, overwrite: bool, as_json: bool, **flags: Any) -> int:
     """Map and verify every row, then keep up with legacy's binary log until stopped."""
@@ -53,26 +53,36 @@ def follow(final: bool, html: str | None, overwrite: bool, as_json: bool, **flag
 
 def _watch(rounds: Iterable["Round"], as_json: bool) -> None:
     """A terminal's status line is overwritten. A log gets one for each round that did something."""
-    is_terminal, warned, standing = sys.stdout.isatty(), set[object](), set[object]()
+    is_terminal, waiting = sys.stdout.isatty(), 0
+    warned, named = set[object](), set[object]()
     for each in rounds:
         if as_json:
             click.echo(json.dumps(each.as_dict()))
             continue
         click.echo(_WIPE if is_terminal else "", nl=False)
         _whole_passes(each)
-        # A loss is named once, and a fault once for as long as it stands.
+        # A loss is named once, and a row that waits once until none does.
         findings((f for f in each.warnings if _subject(f) not in warned), "warning: ", "yellow")
-        findings((f for f in each.findings if _subject(f) not in standing), "", "red")
+        findings((f for f in each.findings if not _rows_of(f) <= named), "", "red")
         warned |= {_subject(f) for f in each.warnings if f.table}
-        standing = set(map(_subject, each.findings))
+        if each.position:
+            named = named.union(*map(_rows_of, each.findings)) if each.findings else set()
         lag = "" if each.lag_seconds is None else f"lag {each.lag_seconds:.1f} s; "
         status = f"{each.position}: {lag}{_did(each)}; {each.waiting:,} waiting"
-        if each.position and (is_terminal or each.verified or each.pruned):
+        if each.position and (
+            is_terminal or each.verified or each.pruned or each.waiting != waiting
+        ):
             click.echo(status, nl=not is_terminal)
+            waiting = each.waiting
 
 
 def _subject(finding: "Finding") -> object:
     return finding.table, finding.column, finding.kind
+
+
+def _rows_of(finding: "Finding") -> set[object]:
+    keys = [tuple(each.key.values()) for each in finding.examples]
+    return {(_subject(finding), key) for key in keys or [()]}
 
 
 def _did(each: "Round") -> str:
@@ -107,6 +117,6 @@ def _finished(report: "FinalReport") -> None:
     left = accounts.behind(report.reconciliation)
     verdict(
         report,
-        f"legacy stood still, and {total} are verified since their last change{left}.",
+        f"legacy stood still, and every row is verified since its last change: {total}{left}.",
         "do not cut over.",
     )

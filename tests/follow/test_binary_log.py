@@ -6,9 +6,12 @@ from contextlib import contextmanager
 import pytest
 from following import LEGACY_SQL, all_verifies, did, following, logging_server, whole, with_shop
 from sites import LEGACY, Database
+from small_tables import one_table
 from waiting import wait_until
 
+from fixture.binlog.images import Rows
 from fixture.binlog.server import end_of_log
+from fixture.commands.follow.changes import Changes
 from fixture.db.session import Session
 
 pytestmark = pytest.mark.servers
@@ -231,6 +234,26 @@ def test_a_change_that_is_logged_before_it_can_be_seen_is_not_lost(shop, when):
         with in_the_gap(shop, sql), following(shop):
             pass
     assert shop.target.value("SELECT MAX(cents) FROM wallet") == "10100"
+
+
+def test_a_dump_that_ends_inside_a_transaction_is_read_again(logged, monkeypatch):
+    """The rows are too wide for the socket's buffers, so the server is still sending."""
+    rows = ",".join(f"({n}, 'old', REPEAT('x', 60000))" for n in range(300))
+    columns, more = "id int PRIMARY KEY, payee char(3)", 'ignore = ["memo"]'
+    one_table(logged, f"{columns}, memo text", columns, rows, more=more)
+    dumps, note = [], Changes.note
+
+    def kill_and_note(changes, event):
+        if isinstance(event, Rows) and not dumps:
+            asked = "SELECT id FROM information_schema.processlist WHERE command = 'Binlog Dump'"
+            dumps.extend(logged.legacy(asked))
+            logged.legacy(f"KILL QUERY {max(int(each) for (each,) in dumps)}")
+        note(changes, event)
+
+    with following(logged) as after:
+        monkeypatch.setattr(Changes, "note", kill_and_note)
+        assert did(after("UPDATE t SET payee = 'new'")) == (0, 300, 0, 0)
+    assert dumps
 
 
 def test_a_large_transaction_gets_a_whole_pass(shop, monkeypatch):

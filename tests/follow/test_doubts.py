@@ -35,6 +35,7 @@ COMPUTED = POINTING.replace("UNIQUE", ", g int AS (code) STORED UNIQUE").replace
     "p (code)", "p (g)"
 )
 THROUGH_VIEW = FIRING.replace("UPDATE k", "UPDATE w") + "; CREATE VIEW w AS SELECT * FROM k"
+NUMBERED = POINTING.replace("UNIQUE", "AUTO_INCREMENT UNIQUE")
 MERGED = f"CREATE TABLE {PARENT}; CREATE TABLE part (id int PRIMARY KEY, code int) ENGINE=MyISAM;"
 MERGED += f"CREATE TABLE {CHILD}) ENGINE=MERGE UNION=(part) INSERT_METHOD=LAST"
 VIEWED = f"CREATE TABLE {PARENT}; CREATE DATABASE crm;"
@@ -46,6 +47,7 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     ("legacy", "target", "mapping", "change", "status", "code"),
     [
         (PLAIN, POINTING, MAPPING, "UPDATE p SET code = 2", 1, "2"),
+        (PLAIN, NUMBERED, MAPPING, "UPDATE p SET code = 2", 1, "2"),
         (PLAIN, FIRING, MAPPING, "UPDATE p SET code = 2", 1, "7"),
         (PLAIN, COMPUTED, MAPPING, "UPDATE p SET code = 2", 1, "2"),
         (PLAIN, THROUGH_VIEW, MAPPING, "UPDATE p SET code = 2", 1, "7"),
@@ -63,6 +65,7 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     ],
     ids=[
         "the target's cascade",
+        "a kept id",
         "its trigger",
         "a computed parent",
         "a trigger's view",

@@ -21,7 +21,7 @@ def test_a_pass_gives_its_totals_and_says_what_it_rests_on(shop):
     out = shop.passes("follow", "--final", "--html", "page.html").out
     assert re.search(r"\n  cents +150\.125 +150\.13 +150\.13\n", out)
     assert "cannot see: A change that the binary log lacks" in out
-    assert out.endswith("8 rows are verified since their last change; 1 row left out.\n")
+    assert out.endswith("its last change: 8 rows; 1 row left out.\n")
     page = " ".join(re.sub("<[^>]*>", " ", (shop.folder / "page.html").read_text()).split())
     for text in (
         "PASS",
@@ -76,6 +76,14 @@ def test_a_write_to_legacy_meanwhile_fails_it(shop, monkeypatch, sql):
 
 def test_sql_that_reads_the_clock_always_gets_a_whole_pass(logged):
     shop = with_shop(logged, MAPPING.replace("closed = 0", "closed < YEAR(NOW())"))
+    shop.passes("follow", "--final")
+    assert passes_made(shop) == ["stake"]
+
+
+def test_so_does_a_virtual_column_that_reads_it(shop):
+    if "MariaDB" not in shop.legacy.value("SELECT VERSION()"):
+        pytest.skip("MySQL allows no such column")
+    shop.legacy("ALTER TABLE share DROP closed, ADD closed int AS (NOW() < '2001-01-01') VIRTUAL")
     shop.passes("follow", "--final")
     assert passes_made(shop) == ["stake"]
 

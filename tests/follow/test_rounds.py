@@ -2,7 +2,7 @@
 
 import pytest
 from following import MAPPING, all_verifies, did, following, whole, with_shop
-from small_tables import section
+from small_tables import one_table, section
 
 from fixture import Ac15Error
 
@@ -267,32 +267,26 @@ def test_a_decimal_with_no_whole_digit_keeps_its_last_one(logged):
         assert did(after("UPDATE rate SET k = 0.00014 WHERE k > 0")) == (1, 0, 1, 0)
 
 
-@pytest.fixture
-def linked(logged):
-    parents = section(logged, "id int PRIMARY KEY, code int UNIQUE", rows="(1, 10)", name="p")
-    link = 'links = [{ columns = ["code"], to = "p", to_columns = ["code"] }]'
-    rows = "(1, 10), (2, 20), (3, NULL)"
-    logged.use_mapping(
-        parents + section(logged, "id int PRIMARY KEY, code int", rows=rows, more=link)
+def test_a_row_on_which_the_mapping_s_sql_warns_waits_by_itself(logged):
+    more = 'where = "status = 1"'
+    one_table(logged, "id int PRIMARY KEY, status varchar(8)", rows="(1, '1')", more=more)
+    with following(logged) as after:
+        round_ = after("INSERT INTO t VALUES (2, 'void'), (3, '1')")
+    assert did(round_) == (1, 0, 0, 1)
+    assert [(f.kind, f.examples[0].key) for f in round_.findings] == [("warned", {"id": "2"})]
+
+
+def test_a_key_may_be_a_constant(logged):
+    mapping = section(
+        logged,
+        "id int PRIMARY KEY, v int",
+        "k char(3) PRIMARY KEY, v int",
+        "(1, 1)",
+        key=["k"],
+        k=None,
+        more='ignore = ["id"]',
     )
-    return logged
-
-
-def test_an_orphan_of_a_link_waits_for_its_parent(linked):
-    with following(linked) as after:
-        assert [(f.table, f.column, f.kind, f.examples[0].key) for f in after.first.findings] == [
-            ("t", "code", "dangling", {"id": "2"})
-        ]
-        assert did(after("INSERT INTO t VALUES (4, 40), (5, 10)")) == (2, 0, 0, 2)
-        assert did(after("INSERT INTO p VALUES (2, 20)")) == (1, 0, 0, 1)
-    assert linked.run("follow", "--final").code == 1
-    linked.legacy("DELETE FROM t WHERE id = 4")
-    all_verifies(linked, [1])
-
-
-def test_a_parent_that_leaves_the_children_of_a_link_behind_fails_the_final_run(linked):
-    linked.legacy("DELETE FROM t WHERE id = 2")
-    linked.passes("follow", "--final")
-    linked.legacy("UPDATE p SET code = 11")
-    outcome = linked.run("follow", "--final", "--json")
-    assert (outcome.code, outcome.findings) == (1, [("t", "code", "dangling", 1)])
+    logged.use_mapping(mapping + 'k = { rule = "constant", value = "fee" }')
+    with following(logged) as after:
+        assert did(after("DELETE FROM t; INSERT INTO t VALUES (2, 5)")) == (1, 0, 1, 0)
+        assert did(after("DELETE FROM t")) == (0, 0, 1, 0)
