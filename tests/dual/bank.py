@@ -117,15 +117,27 @@ def owner(uid):
     return f"(SELECT new FROM ids WHERE old = {uid})"
 
 
-def save_bank(server, folder):
+def step(old, new, expect="ok", do="any", **more):
+    return {"do": do, "with": {"old": old, "new": new}, "expect": expect, **more}
+
+
+def differences(report):
+    return [(each.subject, each.kind) for each in report.scenarios[0].steps[-1].differences]
+
+
+def verdicts(report):
+    return [each.verdict for each in report.scenarios[0].steps]
+
+
+def save_bank(server, folder, legacy_sql=LEGACY_SQL, target_sql=TARGET_SQL, mapping=MAPPING):
     """Gives the legacy database that the sample came from."""
     legacy, target = Database(server.endpoint, LEGACY), Database(server.endpoint, TARGET)
-    legacy(LEGACY_SQL)
+    legacy(legacy_sql)
     with target.connection:
-        target(TARGET_SQL)
+        target(target_sql)
     for file, text in {
-        "mapping.toml": HEADER + MAPPING,
-        "target.sql": TARGET_SQL,
+        "mapping.toml": HEADER + mapping,
+        "target.sql": target_sql,
         "new.py": NEW_SIDE,
     }.items():
         (folder / file).write_text(text, encoding="utf-8")

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from bank import ANY_SQL, REFUSE, TOP, owner
+from bank import ANY_SQL, REFUSE, TOP, differences, owner, step, verdicts
 
 from fixture.dual import DualRun
 from fixture.saved.baseline import Baseline
@@ -58,18 +58,6 @@ def dual(saved_bank, tmp_path_factory):
     (folder / "dual.toml").write_text(FILE, encoding="utf-8")
     with DualRun(folder / "dual.toml") as running:
         yield running
-
-
-def step(old, new, expect="ok", do="any", **more):
-    return {"do": do, "with": {"old": old, "new": new}, "expect": expect, **more}
-
-
-def differences(report):
-    return [(each.subject, each.kind) for each in report.scenarios[0].steps[-1].differences]
-
-
-def verdicts(report):
-    return [each.verdict for each in report.scenarios[0].steps]
 
 
 ALIKE = {

@@ -22,7 +22,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from new import run_all
 
 exec(pathlib.Path("at_start.py").read_text())
-subprocess.Popen(["sleep", "600"])
+subprocess.Popen(["sleep", "600"], process_group=0)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -1,0 +1,232 @@
+"""Ids, parents, times and writers that outlast a step. The bank has a few more tables here."""
+
+import pytest
+from bank import ANY_SQL, LEGACY_SQL, MAPPING, TARGET_SQL, TOP, differences, owner, save_bank, step
+
+from fixture.dual import DualRun
+
+pytestmark = pytest.mark.long
+
+MORE_LEGACY = """;
+ALTER TABLE account MODIFY uid int AUTO_INCREMENT;
+CREATE TABLE coupon (code char(1) PRIMARY KEY);
+CREATE TABLE due (no char(32) PRIMARY KEY, day date, amount decimal(12,2), currency char(3),
+  coupon char(1));
+INSERT INTO coupon VALUES ('x');
+INSERT INTO due VALUES (MD5(1), NULL, 1, 'USD', 'x'), (MD5(2), NULL, 1, 'USD', 'y')"""
+MORE_TARGET = """
+CREATE TABLE party (id char(26) PRIMARY KEY, frozen int NOT NULL DEFAULT 0);
+CREATE TABLE voucher (id int AUTO_INCREMENT PRIMARY KEY, code char(1) NOT NULL UNIQUE);
+CREATE TABLE bill (no char(32) PRIMARY KEY, day date, minor bigint, iso int, voucher_id int);"""
+MORE_MAPPING = """
+[identities.user.entity]
+table = "party"
+id = "id"
+[currencies]
+USD = 2
+[tables.voucher]
+from = "coupon"
+key = ["code"]
+generated = ["id"]
+columns.code = "code"
+[tables.bill]
+from = "due"
+key = ["no"]
+columns.no = { rule = "biz_no", from = "no" }
+columns.day = "day"
+columns.minor = { rule = "money", from = "amount", currency = "currency" }
+columns.iso = { rule = "code", from = "currency", codes.USD = 840 }
+columns.voucher_id = { rule = "reference", from = "coupon", of = "voucher", unmapped = "null" }
+"""
+FILE = f"""{TOP}unwatched = {{ audit = "dropped", beat = "a heartbeat" }}
+setup = "setup.sql"
+[operations.any]{ANY_SQL}
+[operations.given]
+old.sql = "CALL run_all(REPLACE(:old, '?', QUOTE(:given)))"
+new.sql = "CALL run_all(REPLACE(:new, '?', QUOTE(:given)))"
+inputs = {{ old.choice = [""], new.choice = [""], given.choice = [""] }}
+[[accept]]
+operation = "any"
+table = "bill"
+difference = "only_new_inserted"
+within = "0.01"
+why = "a rounding line"
+"""
+RUN_ALL = LEGACY_SQL[LEGACY_SQL.index("CREATE PROCEDURE run_all") : LEGACY_SQL.index("END WHILE;")]
+SETUP = f"""INSERT INTO party (id) VALUES ('HOUSE');
+CREATE TABLE beat (id int PRIMARY KEY, n int);
+CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY DO DELETE FROM wallet;
+DELIMITER //
+{RUN_ALL} END WHILE//
+"""
+NO, ORDER = "1" * 32, "INSERT INTO orders (no, uid, price) VALUES (?, 1, 5)"
+BILL = "INSERT INTO bill (no, minor, iso) VALUES ({}, {}, {})"
+
+
+def given(value, old, new):
+    return {"do": "given", "with": {"old": old, "new": new, "given": value}, "expect": "ok"}
+
+
+def holding(closed):
+    sql = f"SET closed = {closed} WHERE price = 10"
+    return step(f"UPDATE orders {sql}", f"UPDATE purchase {sql}")
+
+
+def signup(party):
+    new = f"INSERT IGNORE INTO party (id) VALUES ('{party}'); "
+    new += f"INSERT INTO wallet (owner, cents) VALUES ('{party}', 400)"
+    return given(4, "INSERT INTO account (balance) VALUES (?)", new)
+
+
+ORDERED = given(NO, ORDER, f"INSERT INTO purchase (no, owner, price) VALUES (?, {owner(1)}, 5)")
+BILLED = "INSERT INTO due (no, amount, currency) SELECT no, 5, 'USD' FROM orders WHERE price = 5"
+STAMPED = step(
+    "UPDATE account SET touched = UTC_TIMESTAMP() WHERE uid = 1",
+    f"UPDATE wallet SET touched = UTC_TIMESTAMP(3) + INTERVAL 2 HOUR WHERE owner = {owner(1)}",
+)
+MONTHS = """WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 120)
+    SELECT MD5(UUID()), '2027-01-01' + INTERVAL i MONTH, {}, NULL FROM n"""
+DROPPED = "DELETE FROM coupon", "DELETE FROM voucher"
+ADDED = "INSERT INTO coupon VALUES ('y')", "INSERT INTO voucher (code) VALUES ('y')"
+POINTING = [("bill.voucher_id", "value")]
+CASES = {
+    "a given number is copied": ([ORDERED, step(BILLED, BILL.format(f"'{NO}'", 500, 840))], []),
+    "it is made up instead": (
+        [ORDERED, step(BILLED, BILL.format("MD5(UUID())", 500, 840))],
+        [("bill", "only_old_inserted"), ("bill", "only_new_inserted")],
+    ),
+    "it is overwritten": (
+        [
+            ORDERED,
+            step(
+                "UPDATE orders SET price = 6 WHERE price = 5",
+                "UPDATE purchase SET price = 6, no = MD5(UUID()) WHERE price = 5",
+            ),
+        ],
+        [("purchase.no", "value")],
+    ),
+    "a cent in a currency that has a code": ([step("", BILL.format("MD5(3)", 1, 840))], []),
+    "two cents": ([step("", BILL.format("MD5(3)", 2, 840))], [("bill", "only_new_inserted")]),
+    "an unknown currency": (
+        [step("", BILL.format("MD5(3)", 1, 1))],
+        [("bill", "only_new_inserted")],
+    ),
+    "a new party whose number an input equals": ([signup("NEW")], []),
+    "a party that was there": (
+        [signup("HOUSE")],
+        [("wallet", "only_old_inserted"), ("wallet", "only_new_inserted")],
+    ),
+    "an entity is updated": (
+        [step("", "UPDATE party SET frozen = 1 WHERE id = 'HOUSE'")],
+        [("party", "only_new_updated")],
+    ),
+    "a row leaves and comes back": ([holding(1), holding(0)], []),
+    "a copy comes back": (
+        [
+            holding(1),
+            step(
+                "UPDATE orders SET closed = 0 WHERE id = 7",
+                "UPDATE purchase SET legacy_id = NULL WHERE closed; "
+                "INSERT INTO purchase (legacy_id, no, owner, price) "
+                "SELECT 7, no, owner, price FROM purchase WHERE closed",
+            ),
+        ],
+        [("purchase.id", "value"), ("purchase", "only_new_updated")],
+    ),
+    "a parent goes, and its child is told": (
+        [step(DROPPED[0], f"{DROPPED[1]}; UPDATE bill SET voucher_id = NULL")],
+        [],
+    ),
+    "it is not told": ([step(*DROPPED)], POINTING),
+    "a parent comes, and its child is not told": ([step(*ADDED)], POINTING),
+    "rows that differ only in a date": (
+        [
+            step(
+                f"INSERT INTO due {MONTHS.format('10, 0x555344')}",
+                f"INSERT INTO bill {MONTHS.format('1000, 840')}",
+            )
+        ],
+        [],
+    ),
+    "a slow step forgets a stamp": (
+        [STAMPED, step(STAMPED["with"]["old"], "DO SLEEP(2)", wait=1)],
+        [("wallet.touched", "value")],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def folder(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bank")
+    schemas = LEGACY_SQL + MORE_LEGACY, TARGET_SQL + MORE_TARGET
+    save_bank(server, folder, *schemas, MAPPING + MORE_MAPPING).connection.close()
+    return folder
+
+
+def dual_run(folder, text):
+    (folder / "setup.sql").write_text(SETUP)
+    (folder / "dual.toml").write_text(text)
+    return DualRun(folder / "dual.toml")
+
+
+def test_what_an_earlier_step_left_is_held_against_a_later_one(folder, subtests):
+    with dual_run(folder, FILE) as dual:
+        for name, (steps, expected) in CASES.items():
+            with subtests.test(name):
+                report = dual.play(steps)
+                assert (differences(report), report.steps) == (expected, len(steps))
+    assert "the new side's event nightly never runs" in report.warnings[0].message
+
+
+LATE = """
+import asyncio, os, sys, threading, time
+from contextlib import suppress
+
+from new import run_all
+
+tasks = []
+
+
+async def in_a_task(old, new):
+    tasks.append(asyncio.get_running_loop().call_later(0.1, run_all, new))
+
+
+def beat():
+    while True:
+        with suppress(Exception):
+            run_all("INSERT INTO beat VALUES (1, 1) ON DUPLICATE KEY UPDATE n = n + 1")
+
+
+if __name__ != "__main__":
+    run_all(open("at_start.sql").read())
+    threading.Thread(target=beat, daemon=True).start()
+elif not os.fork():
+    time.sleep(0.1)
+    run_all(sys.argv[1])
+"""
+LATE_OPERATIONS = "".join(
+    f"""[operations.{name}]
+    old.sql = "CALL run_all(:old)"
+    new.{how}
+    inputs = {{ old.choice = [""], new.choice = [""] }}\n"""
+    for name, how in (
+        ("task", 'python = "late.py:in_a_task"'),
+        ("child", 'command = "python late.py :new"'),
+    )
+)
+
+
+def test_late_writers_run_and_a_restart_loads_all_the_new_code(folder):
+    (folder / "late.py").write_text(LATE)
+    (folder / "at_start.sql").write_text("")
+    old, new = (f"UPDATE {each} SET debt = 1" for each in ("account", "wallet"))
+    stealing = "CREATE TRIGGER t BEFORE UPDATE ON wallet FOR EACH ROW SET NEW.debt = {}"
+    with dual_run(folder, f"settle = 1\n{FILE}{LATE_OPERATIONS}") as dual:
+        for kind in ("task", "child"):
+            assert dual.play([step(old, new, do=kind)]).findings == ()
+        (folder / "setup.sql").write_text(SETUP + stealing.format(2))
+        dual.restart()
+        assert not dual.play([step(old, new)]).passed
+        (folder / "at_start.sql").write_text(f"DROP TRIGGER t; {stealing.format(1)}")
+        dual.restart()
+        assert [dual.play([step(old, new)]).passed for _ in range(2)] == [True, True]
