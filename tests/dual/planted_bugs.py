@@ -96,6 +96,11 @@ def copy_example(folder):
     return folder / "dual.toml"
 
 
+def restart_service(dual):
+    """Quicker than `restart`, and enough for a service that sets nothing up."""
+    dual._rig.new_caller.stop()
+
+
 def plant(folder, bug):
     right, wrong, named = BUGS[bug]
     service = (EXAMPLE / "service.py").read_text(encoding="utf-8")

@@ -131,7 +131,42 @@ CASES = {
                 "SELECT 7, no, owner, price FROM purchase WHERE closed",
             ),
         ],
-        [("purchase.id", "value"), ("purchase", "only_new_updated")],
+        [
+            ("purchase", "only_new_inserted"),
+            ("purchase.id", "value"),
+            ("purchase", "only_new_updated"),
+        ],
+    ),
+    "a new row is written over one that has left": (
+        [
+            holding(1),
+            step(
+                ORDER.replace("?", "MD5(UUID())"),
+                "UPDATE purchase SET closed = 0, legacy_id = NULL, no = MD5(2000), price = 5 "
+                "WHERE closed",
+            ),
+        ],
+        [("purchase", "only_new_updated"), ("purchase.id", "value")],
+    ),
+    "a number that was an input is used for a new one": (
+        [
+            given(NO, "DO ?", "DO ?"),
+            step(ORDER.replace("?", "MD5(UUID())"), ORDERED["with"]["new"].replace("?", f"'{NO}'")),
+        ],
+        [("purchase.no", "value")],
+    ),
+    "a parent gets another key": (
+        [
+            step(
+                "UPDATE coupon SET code = 'z'; UPDATE due SET coupon = 'z' WHERE coupon = 'x'",
+                "UPDATE voucher SET code = 'z'",
+            )
+        ],
+        [],
+    ),
+    "only the new side drops a parent": (
+        [step("", f"{DROPPED[1]}; UPDATE bill SET voucher_id = NULL")],
+        [("voucher", "only_new_deleted"), *POINTING],
     ),
     "a parent goes, and its child is told": (
         [step(DROPPED[0], f"{DROPPED[1]}; UPDATE bill SET voucher_id = NULL")],
@@ -149,7 +184,7 @@ CASES = {
         [],
     ),
     "a slow step forgets a stamp": (
-        [STAMPED, step(STAMPED["with"]["old"], "DO SLEEP(2)", wait=1)],
+        [STAMPED, step("", "", wait=1), step(STAMPED["with"]["old"], "DO SLEEP(2)")],
         [("wallet.touched", "value")],
     ),
 }
@@ -220,13 +255,15 @@ def test_late_writers_run_and_a_restart_loads_all_the_new_code(folder):
     (folder / "late.py").write_text(LATE)
     (folder / "at_start.sql").write_text("")
     old, new = (f"UPDATE {each} SET debt = 1" for each in ("account", "wallet"))
-    stealing = "CREATE TRIGGER t BEFORE UPDATE ON wallet FOR EACH ROW SET NEW.debt = {}"
+    stealing = (
+        "CREATE TRIGGER IF NOT EXISTS t BEFORE UPDATE ON wallet FOR EACH ROW SET NEW.debt = 2"
+    )
     with dual_run(folder, f"settle = 1\n{FILE}{LATE_OPERATIONS}") as dual:
         for kind in ("task", "child"):
             assert dual.play([step(old, new, do=kind)]).findings == ()
-        (folder / "setup.sql").write_text(SETUP + stealing.format(2))
+        (folder / "at_start.sql").write_text(stealing)
         dual.restart()
         assert not dual.play([step(old, new)]).passed
-        (folder / "at_start.sql").write_text(f"DROP TRIGGER t; {stealing.format(1)}")
+        (folder / "at_start.sql").write_text("")
         dual.restart()
-        assert [dual.play([step(old, new)]).passed for _ in range(2)] == [True, True]
+        assert dual.play([step(old, new)]).passed

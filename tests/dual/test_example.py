@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from planted_bugs import BUGS, EXAMPLE, copy_example, plant
+from planted_bugs import BUGS, EXAMPLE, copy_example, plant, restart_service
 from saving import files
 
 from fixture.dual import DualRun
@@ -31,7 +31,7 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
         for bug in BUGS:
             with subtests.test(bug):
                 expected = plant(tmp_path, bug)
-                dual.restart()
+                restart_service(dual)
                 assert any(expected in named(dual.run(each.name)) for each in report.scenarios)
 
 
@@ -56,7 +56,7 @@ def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_p
     with DualRun(file) as dual:
         for seed, bug in enumerate(BUGS):
             plant(tmp_path, bug)
-            dual.restart()
+            restart_service(dual)
             found[bug] = dual.explore(seed, steps=3000)
     with file.open("a", encoding="utf-8") as opened:
         opened.writelines(f"\n{each.reproduction or ''}\n" for each in found.values())
@@ -66,10 +66,10 @@ def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_p
                 (scenario,) = report.scenarios
                 assert len(scenario.steps) <= 4
                 plant(tmp_path, bug)
-                dual.restart()
+                restart_service(dual)
                 assert named(dual.run(scenario.name)) == named(report)
         copy_example(tmp_path)
-        dual.restart()
+        restart_service(dual)
         assert dual.run().findings == ()
 
 
@@ -89,5 +89,5 @@ def test_a_sample_from_another_server_runs_on_its_like(tmp_path, version, shown)
         assert (report.findings, report.steps) == ((), 37)
         assert shown in report.old_server
         plant(tmp_path, "a cent")
-        dual.restart()
+        restart_service(dual)
         assert BUGS["a cent"][2] in named(dual.run())

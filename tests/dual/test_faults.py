@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from bank import ANY_SQL, owner
+from planted_bugs import restart_service
 from waiting import wait_until
 
 from fixture import Ac15Error
@@ -123,7 +124,7 @@ def test_each_fault_is_named_and_the_next_scenario_runs(faulty):
             "time.sleep(600)": "listen on 127.0.0.1, port AC15_DUAL_PORT, within 3 s.",
         }.items():
             file.with_name("at_start.py").write_text(code)
-            dual.restart()
+            restart_service(dual)
             assert message in fails("get", path="fine")
         assert len(running_under(file.parent.parent)) >= 2
 
