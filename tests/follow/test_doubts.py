@@ -36,6 +36,9 @@ COMPUTED = POINTING.replace("UNIQUE", ", g int AS (code) STORED UNIQUE").replace
 )
 THROUGH_VIEW = FIRING.replace("UPDATE k", "UPDATE w") + "; CREATE VIEW w AS SELECT * FROM k"
 NUMBERED = POINTING.replace("UNIQUE", "AUTO_INCREMENT UNIQUE")
+FIRING_ABOVE = f"""CREATE TABLE {PARENT}; CREATE TABLE m (code int PRIMARY KEY) SELECT 1 AS code;
+    CREATE TABLE {CHILD}, FOREIGN KEY (code) REFERENCES m (code) ON UPDATE CASCADE);
+    CREATE TRIGGER t AFTER UPDATE ON p FOR EACH ROW UPDATE m SET code = 7"""
 MERGED = f"CREATE TABLE {PARENT}; CREATE TABLE part (id int PRIMARY KEY, code int) ENGINE=MyISAM;"
 MERGED += f"CREATE TABLE {CHILD}) ENGINE=MERGE UNION=(part) INSERT_METHOD=LAST"
 VIEWED = f"CREATE TABLE {PARENT}; CREATE DATABASE crm;"
@@ -48,6 +51,7 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     [
         (PLAIN, POINTING, MAPPING, "UPDATE p SET code = 2", 1, "2"),
         (PLAIN, NUMBERED, MAPPING, "UPDATE p SET code = 2", 1, "2"),
+        (PLAIN, FIRING_ABOVE, MAPPING, "UPDATE p SET code = 2", 1, "7"),
         (PLAIN, FIRING, MAPPING, "UPDATE p SET code = 2", 1, "7"),
         (PLAIN, COMPUTED, MAPPING, "UPDATE p SET code = 2", 1, "2"),
         (PLAIN, THROUGH_VIEW, MAPPING, "UPDATE p SET code = 2", 1, "7"),
@@ -66,6 +70,7 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
     ids=[
         "the target's cascade",
         "a kept id",
+        "a trigger above a cascade",
         "its trigger",
         "a computed parent",
         "a trigger's view",

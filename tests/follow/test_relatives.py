@@ -133,6 +133,43 @@ def test_a_parent_that_is_deleted_leaves_null_where_the_mapping_says_so(logged):
     all_verifies(logged, [1])
 
 
+def test_such_a_parent_keeps_its_id_if_another_legacy_row_takes_it_over(logged):
+    logged.use_mapping(dropping(logged, 'legacy_key = ["no", "kind"]'))
+    with following(logged) as after:
+        assert did(after("UPDATE p SET kind = 2 WHERE no = 20")) == (0, 1, 0, 0)
+    assert logged.target("SELECT * FROM p WHERE no = 20") == [("2", "20", "2")]
+
+
+def test_a_reference_follows_an_identity_in_its_parent_s_key(logged):
+    pair, key = "who int NOT NULL, n int NOT NULL", ["who", "n"]
+    mapping = section(
+        logged,
+        "old int PRIMARY KEY, new int",
+        rows="(1, 11), (2, 12), (3, 11)",
+        name="ids",
+        key=["old"],
+    )
+    mapping += section(
+        logged,
+        f"{pair}, PRIMARY KEY (who, n)",
+        f"id int AUTO_INCREMENT PRIMARY KEY, {pair}, UNIQUE (who, n)",
+        "(1, 1), (2, 1)",
+        name="p",
+        key=key,
+        more='batch = 2\ngenerated = ["id"]',
+        id=None,
+        who=OWNED,
+    )
+    tables = f"id int PRIMARY KEY, {pair}", "id int PRIMARY KEY, p int", "(1, 3, 1)"
+    mapping += section(logged, *tables, more="batch = 2", p=None)
+    mapping += 'p = { rule = "reference", from = ["who", "n"], of = "p" }'
+    logged.use_mapping(MINTED[: MINTED.index("mint")] + mapping)
+    logged.passes("follow", "--final")
+    logged.legacy("UPDATE ids SET new = 12 WHERE old = 3")
+    all_verifies(logged)
+    assert logged.target.value("SELECT who FROM t JOIN p ON p.id = t.p") == "12"
+
+
 def test_a_parent_that_someone_else_adds_is_found(logged):
     logged.use_mapping(dropping(logged, 'target_where = "kind = 1"'))
     logged.passes("follow", "--final")

@@ -5,6 +5,7 @@ from following import MAPPING, all_verifies, did, following, whole, with_shop
 from small_tables import one_table, section
 
 from fixture import Ac15Error
+from fixture.db.session import ServerWarning
 
 pytestmark = pytest.mark.servers
 
@@ -222,6 +223,19 @@ def test_another_spelling_of_a_text_id_is_not_made_a_second_party(logged):
         after("INSERT INTO pay VALUES (2, 'ACME'), (3, 'other')")
     all_verifies(logged, [1])
     assert logged.target("SELECT old FROM ids ORDER BY 1") == [("acme",), ("other",)]
+
+
+def test_an_alter_that_is_under_way_is_waited_out(shop, monkeypatch):
+    def being_altered(*_):
+        raise ServerWarning(1684, "Its definition is being modified.")
+
+    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+    with following(shop) as after:
+        with monkeypatch.context() as patched:
+            patched.setattr("fixture.db.schema.read_table", being_altered)
+            round_ = after("ALTER TABLE line COMMENT = 'x'; DELETE FROM line WHERE id = 1")
+        assert [each.kind for each in round_.warnings] == ["interrupted"]
+        assert did(after()) == (0, 0, 1, 0)
 
 
 def test_a_schema_that_no_longer_fits_stops_it(shop):
