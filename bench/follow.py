@@ -25,6 +25,7 @@ ROWS, USERS, ROUNDS = 500_000, 20_000, 3
 LOGGING = (*SERVER_OPTIONS, "--log-bin=binlog")
 FINAL = [AC15, "follow", "--final", "--json"]
 ROWS_A_SECOND, ROWS_A_TRANSACTION, WATCHED_SECONDS = 2000, 20, 30
+CATCH_UP_SECONDS = 400
 
 
 def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Results) -> None:
@@ -87,8 +88,10 @@ def time_lag(server: MySQLServer, env: dict[str, str]) -> None:
                 watch(f"at {ROWS_A_SECOND:,} rows a second")
                 run(server.endpoint, LEGACY, f"INSERT INTO {LEDGER} ({columns}) {copies}")
                 committed = time.monotonic()
+                give_up = committed + CATCH_UP_SECONDS
                 next(each for each in rounds if each["inserted"] >= 2 * ROWS)
-                next(each for each in rounds if each["lag_seconds"] < 3)
+                # On a machine that is too slow for that rate, it never catches up.
+                next(e for e in rounds if e["lag_seconds"] < 3 or time.monotonic() > give_up)
                 seconds = time.monotonic() - committed
                 watch(f"from {seconds:.0f} s after one transaction of {2 * ROWS:,} rows")
         finally:
