@@ -1,19 +1,27 @@
-"""The files that the first release read and wrote."""
+"""The files that the releases read and wrote."""
 
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
+INPUTS = DATA / "inputs"
+RELEASES = ("ceecebf",)
+(FIRST,) = RELEASES
 
 
-def read(name):
-    return (DATA / name).read_text(encoding="utf-8")
+def path(name, release=None):
+    """What that release wrote, or else the input of that name."""
+    return DATA / release / name if release and (DATA / release / name).exists() else INPUTS / name
 
 
-def restore(site, name):
-    """Both databases of `ac15` or `shop`, as the release left them."""
-    site.legacy(read(f"{name}_legacy.sql"))
-    site.target(read(f"{name}_target.sql"))
-    site.setenv(AC15_MAPPING=DATA / f"{name}.toml")
+def read(name, release=None):
+    return path(name, release).read_text(encoding="utf-8")
+
+
+def restore(site, name, release):
+    """Both databases of a mapping, as the release left them."""
+    site.legacy(read(f"{name}_legacy.sql", release))
+    site.target(read(f"{name}_target.sql", release))
+    site.setenv(AC15_MAPPING=path(f"{name}.toml", release))
     return site
 
 

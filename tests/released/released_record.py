@@ -7,7 +7,7 @@ from contextlib import closing
 from importlib.resources import files
 
 import pytest
-from released_data import DATA, execute, read
+from released_data import DATA, FIRST, INPUTS, execute, read
 from released_runs import SCENES
 from released_surface import declared
 from sqlalchemy import NullPool, create_engine, inspect
@@ -33,7 +33,7 @@ FIRST_ROWS = {
 
 
 def write(name, text):
-    (DATA / name).write_text(text, encoding="utf-8")
+    (DATA / FIRST / name).write_text(text, encoding="utf-8")
 
 
 def write_json(name, surface):
@@ -96,7 +96,7 @@ def test_record_ac15(blank):
 def test_record_shop(blank):
     blank.legacy(read("shop_legacy.sql"))
     blank.target(read("shop_before.sql"))
-    blank.setenv(AC15_MAPPING=DATA / "shop.toml")
+    blank.setenv(AC15_MAPPING=INPUTS / "shop.toml")
     blank.passes("map", "--param", "owner=1", "--param", "owner=2")
     blank.passes("map", "--param", "owner=2", "--param", "owner=3", "--overwrite")
     blank.passes("map2", "--all", "--overwrite")
@@ -111,7 +111,7 @@ def test_record_backfills(blank, postgres, tmp_path):
     for engine in engines:
         execute(engine, read("backfill_before.sql"))
         with engine.begin() as connection:
-            assert backfill.apply(connection, backfill.load(DATA / "backfill.toml")).updated == 3
+            assert backfill.apply(connection, backfill.load(INPUTS / "backfill.toml")).updated == 3
     write("backfill_mysql.sql", mysql_dump(blank.target))
     write("backfill_postgres.sql", postgres_dump(engines[1]))
     with closing(sqlite3.connect(tmp_path / "a.db")) as connection:

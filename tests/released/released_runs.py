@@ -1,7 +1,7 @@
 """Every command, run with --json: its status, fields, findings and cases."""
 
 from pytest import MonkeyPatch
-from released_data import DATA, read, restore
+from released_data import FIRST, INPUTS, read, restore
 
 from fixture.sandbox.sample import fill_legacy
 
@@ -55,7 +55,7 @@ class Runs(dict):
 
 
 def shop(site):
-    runs = Runs(restore(site, "shop"))
+    runs = Runs(restore(site, "shop", FIRST))
     for command in ("check", "plan", "count", "verify", "map", "idem", "clean"):
         runs.see(command, "as released")
     for command in ("count2", "verify2", "map2", "idem2", "clean2"):
@@ -118,7 +118,7 @@ def faults(site):
 
 
 def backfills(site):
-    runs, file = Runs(site), DATA / "backfill.toml"
+    runs, file = Runs(site), INPUTS / "backfill.toml"
     url = site.server.url(site.target.name)
     site.setenv(AC15_BACKFILL_URL=url.render_as_string(hide_password=False))
     site.target(read("backfill_before.sql"))

@@ -8,7 +8,7 @@ import typing
 from importlib import import_module
 
 import click
-from released_data import read
+from released_data import FIRST, read
 
 from fixture import Scope, Settings, backfill
 from fixture.cli.main import ac15
@@ -47,7 +47,7 @@ def breaks(released, today):
 
 
 def released(name):
-    return json.loads(read(name))
+    return json.loads(read(name, FIRST))
 
 
 def declared():

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from released_data import DATA, execute, read
+from released_data import FIRST, INPUTS, execute, read
 from sqlalchemy import NullPool, create_engine, inspect
 
 from fixture import backfill
@@ -33,13 +33,13 @@ def engine(request, tmp_path):
     engine = create_engine(url, poolclass=NullPool)
     if request.param == "postgres":
         execute(engine, "DROP SCHEMA IF EXISTS released CASCADE;\nCREATE SCHEMA released")
-    execute(engine, read(f"backfill_{request.param}.sql"))
+    execute(engine, read(f"backfill_{request.param}.sql", FIRST))
     return engine
 
 
 def call(function, engine, **options):
     with engine.begin() as connection:
-        return function(connection, backfill.load(DATA / "backfill.toml"), **options)
+        return function(connection, backfill.load(INPUTS / "backfill.toml"), **options)
 
 
 def test_it_is_known_as_applied_and_undone_exactly(engine):

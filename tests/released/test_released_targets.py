@@ -4,7 +4,7 @@ The journal's own columns are free to change, so nothing here reads them.
 """
 
 import pytest
-from released_data import DATA, read, restore
+from released_data import FIRST, INPUTS, read, restore
 
 pytestmark = pytest.mark.servers
 
@@ -24,12 +24,12 @@ THEIRS = {
 
 @pytest.fixture
 def shop(blank):
-    return restore(blank, "shop")
+    return restore(blank, "shop", FIRST)
 
 
 @pytest.fixture
 def school(blank):
-    return restore(blank, "ac15")
+    return restore(blank, "ac15", FIRST)
 
 
 def users_rows(site):
@@ -142,7 +142,7 @@ def test_an_edited_row_is_still_refused(shop, table, edit, scope):
 def test_clean_does_not_depend_on_the_order_of_identities(shop):
     blocks = read("shop.toml").split("\n\n")
     blocks.sort(key=lambda block: block.startswith("[identities.branch]"))
-    shop.use_mapping("\n\n".join(blocks).replace("rates.py", str(DATA / "rates.py")))
+    shop.use_mapping("\n\n".join(blocks).replace("rates.py", str(INPUTS / "rates.py")))
     outcome = shop.run("clean", "--json")
     assert (outcome.code, outcome.findings) == (0, [])
 
