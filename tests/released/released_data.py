@@ -4,8 +4,8 @@ from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
 INPUTS = DATA / "inputs"
-RELEASES = ("ceecebf",)
-(FIRST,) = RELEASES
+FIRST, SECOND = "ceecebf", "92a42d1"
+RELEASES = (FIRST, SECOND)
 
 
 def path(name, release=None):
@@ -23,6 +23,31 @@ def restore(site, name, release):
     site.target(read(f"{name}_target.sql", release))
     site.setenv(AC15_MAPPING=path(f"{name}.toml", release))
     return site
+
+
+def unmapped_club(site):
+    site.legacy(read("club_legacy.sql"))
+    site.target(read("club_tables.sql") + read("club_before.sql"))
+    site.setenv(AC15_MAPPING=INPUTS / "club.toml")
+    return site
+
+
+def users_rows(site):
+    return {name: rows for name, rows in site.target.contents().items() if name[:5] != "ac15_"}
+
+
+def counts(site, fields, *command):
+    """Of the tables where any of them is not zero."""
+    tables = site.passes(*command, "--json").tables(*fields)
+    return {table: found for table, found in tables.items() if any(found)}
+
+
+def written(site, *command):
+    return counts(site, ("inserted", "updated", "pruned"), *command)
+
+
+def undone(site, *command):
+    return counts(site, ("deleted", "restored"), *command)
 
 
 def execute(engine, script):

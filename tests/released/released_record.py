@@ -1,15 +1,15 @@
-"""Writes data/ with the code of the release. The suite does not collect it: see README.md."""
+"""Writes the last release's data, with its code. The suite does not collect it: see README.md."""
 
 import json
 import re
 import sqlite3
+import subprocess
 from contextlib import closing
-from importlib.resources import files
 
 import pytest
-from released_data import DATA, FIRST, INPUTS, execute, read
-from released_runs import SCENES
-from released_surface import declared
+from released_data import DATA, INPUTS, RELEASES, execute, read, unmapped_club, written
+from released_runs import MASK_KEY, MEMBERS, SCENES, UNLISTED_CODE, rounds
+from released_surface import declared, released
 from sqlalchemy import NullPool, create_engine, inspect
 from sqlalchemy.schema import CreateTable, MetaData, Table
 
@@ -17,28 +17,24 @@ from fixture import backfill
 
 pytestmark = pytest.mark.servers
 
-FEWER_ROWS = """
-DELETE FROM t_user_expense WHERE userid NOT IN (53691, 53692);
-DELETE FROM t_user_expense_school WHERE userid NOT IN (53691, 53692);
-DELETE FROM t_user_divide_into WHERE root_userid <> 400;
-DELETE FROM t_user_divide_into_log WHERE userid NOT IN (SELECT userid FROM t_user_divide_into);
-DELETE FROM t_user_expense_log WHERE CHAR_LENGTH(remark) > 100
-"""
-FIRST_ROWS = {
-    "t_user_expense_log": {"userid = 53691": 4, "userid = 53692": 3},
-    "t_user_divide_into_log": {"TRUE": 2},
-    "t_user_balance_request": {"userid = 31348": 2},
-    "t_expenditure_log": {"userid = 395": 2},
-}
+PREVIOUS, RELEASE = RELEASES[-2:]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def the_code_is_the_release():
+    command = ["git", "diff", "--name-only", RELEASE, "--", ":/fixture", ":/cli", ":/ddl"]
+    assert subprocess.check_output(command, cwd=DATA, text=True) == ""
 
 
 def write(name, text):
-    (DATA / FIRST / name).write_text(text, encoding="utf-8")
+    (DATA / RELEASE / name).write_text(text, encoding="utf-8")
 
 
 def write_json(name, surface):
-    lines = (json.dumps({k: v}, ensure_ascii=False)[1:-1] for k, v in sorted(surface.items()))
-    write(name, "{\n" + ",\n".join(lines) + "\n}\n")
+    earlier = released(name, PREVIOUS)
+    new = sorted((k, v) for k, v in surface.items() if earlier.get(k) != v)
+    if lines := [json.dumps({k: v}, ensure_ascii=False)[1:-1] for k, v in new]:
+        write(name, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def insert(table, rows, literal):
@@ -48,10 +44,11 @@ def insert(table, rows, literal):
 
 def mysql_dump(database):
     def literal(value):
-        text = value.decode() if isinstance(value, bytes) else value
-        if text and not text.isprintable():
-            return f"X'{text.encode().hex()}'"
-        return database.connection.escape(text)
+        if isinstance(value, bytes):
+            return f"X'{value.hex()}'"
+        if value and not value.isprintable():
+            return f"X'{value.encode().hex()}'"
+        return database.connection.escape(value)
 
     statements = ["SET foreign_key_checks = 0"]
     for (table,) in database("SHOW TABLES"):
@@ -74,23 +71,10 @@ def postgres_dump(engine):
     return ";\n".join(statements) + ";\n"
 
 
-def test_record_ac15(blank):
-    site = blank.with_sample(ledger_rows=52)
-    site.legacy(FEWER_ROWS)
-    for table, limits in FIRST_ROWS.items():
-        first = (
-            f"(SELECT id FROM {table} WHERE {k} ORDER BY id LIMIT {n})" for k, n in limits.items()
-        )
-        site.legacy(
-            f"DELETE FROM {table} WHERE id NOT IN (SELECT * FROM ({' UNION '.join(first)}) kept)"
-        )
-    site.passes("map")
-    site.passes("map", "--user", 53692)
-    site.passes("map2", "--all")
-    assert site.passes("verify", "--all", "--json").findings == []
-    write("ac15.toml", files("fixture.ddl").joinpath("ac15.toml").read_text(encoding="utf-8"))
-    write("ac15_legacy.sql", mysql_dump(site.legacy))
-    write("ac15_target.sql", mysql_dump(site.target))
+def sqlite_dump(file):
+    with closing(sqlite3.connect(file)) as connection:
+        lines = list(connection.iterdump())[1:-1]  # less BEGIN and COMMIT
+    return "\n".join(lines).replace(" \n", "\n") + "\n"
 
 
 def test_record_shop(blank):
@@ -105,18 +89,54 @@ def test_record_shop(blank):
     write("shop_target.sql", mysql_dump(blank.target))
 
 
+def test_record_club(blank):
+    site = unmapped_club(blank)
+    site.legacy("UPDATE member SET balance = 1 WHERE uid = 2")
+    site.legacy("UPDATE payment SET amount = 1 WHERE id = 3")
+    site.passes("map", *MEMBERS)
+    site.legacy("UPDATE member SET balance = 50 WHERE uid = 2")
+    site.legacy("UPDATE payment SET amount = 7 WHERE id = 3")
+    updated = written(site, "map", "--param", "member=2", "--param", "member=3", "--overwrite")
+    assert updated == {"wallet": (0, 2, 0), "entry": (0, 2, 0)}
+    site.passes("map", "--all")
+    site.passes("verify", "--all")
+    write("club_target.sql", mysql_dump(site.target))
+
+
+def test_record_position(logged):
+    site = unmapped_club(logged)
+    site.target("DELETE FROM entry WHERE id = 4; DELETE FROM wallet WHERE id = 70")
+    site.legacy(UNLISTED_CODE)
+    _, (line,) = rounds(site, 1)
+    assert line["waiting"] == 1
+    write("club_followed.sql", mysql_dump(site.target))
+
+
+def test_record_sample(blank):
+    unmapped_club(blank).setenv(AC15_MASK_KEY=MASK_KEY)
+    saved = blank.passes("save", DATA / RELEASE / "sample", *MEMBERS, "--json")
+    assert saved.json["routines"] == "saved"
+
+
 def test_record_backfills(blank, postgres, tmp_path):
     urls = blank.server.url(blank.target.name), postgres.url(), f"sqlite:///{tmp_path}/a.db"
     engines = [create_engine(url, poolclass=NullPool) for url in urls]
+    file = backfill.load(INPUTS / "backfill.toml")
+
+    def dump(name):
+        write(f"{name}_mysql.sql", mysql_dump(blank.target))
+        write(f"{name}_postgres.sql", postgres_dump(engines[1]))
+        write(f"{name}_sqlite.sql", sqlite_dump(tmp_path / "a.db"))
+
     for engine in engines:
         execute(engine, read("backfill_before.sql"))
         with engine.begin() as connection:
-            assert backfill.apply(connection, backfill.load(INPUTS / "backfill.toml")).updated == 3
-    write("backfill_mysql.sql", mysql_dump(blank.target))
-    write("backfill_postgres.sql", postgres_dump(engines[1]))
-    with closing(sqlite3.connect(tmp_path / "a.db")) as connection:
-        lines = list(connection.iterdump())[1:-1]  # less BEGIN and COMMIT
-    write("backfill_sqlite.sql", "\n".join(lines).replace(" \n", "\n") + "\n")
+            assert backfill.apply(connection, file).updated == 3
+    dump("backfill")
+    for engine in engines:
+        with engine.begin() as connection:
+            assert backfill.undo(connection, file, keep=["7,eu"]).kept == 1
+    dump("backfill_kept")
 
 
 def test_record_surface():
@@ -126,7 +146,7 @@ def test_record_surface():
 
 
 @pytest.mark.parametrize("scene", SCENES)
-def test_record_runs(scene, blank):
-    runs = scene(blank)
+def test_record_runs(scene, request):
+    runs = scene(request.getfixturevalue(SCENES[scene]))
     assert runs
     write_json(f"runs_{scene.__name__}.json", runs)

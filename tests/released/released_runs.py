@@ -1,8 +1,16 @@
 """Every command, run with --json: its status, fields, findings and cases."""
 
-from pytest import MonkeyPatch
-from released_data import FIRST, INPUTS, read, restore
+import json
+import re
+import shutil
+from contextlib import closing
+from itertools import islice
 
+from pytest import MonkeyPatch
+from released_data import DATA, FIRST, INPUTS, SECOND, read, restore, unmapped_club
+from saving import files
+
+from fixture import Migration
 from fixture.sandbox.sample import fill_legacy
 
 SMALL = """
@@ -17,6 +25,22 @@ on = "target"
 tables = ["t"]
 sql = "SELECT id FROM t WHERE cost = 13"
 """
+SAMPLE = DATA / SECOND / "sample"
+MEMBERS = ("--param", "member=1", "--param", "member=2")
+MASK_KEY = "no secret: the rows are made up"
+UNLISTED_CODE = "UPDATE payment SET kind = 9 WHERE id = 3"
+# Of `follow --final`, only what docs/cut-over.md shows.
+FINAL_FIELDS = (
+    "stood_still",
+    "last_round",
+    "tables",
+    "checks",
+    "rests_on",
+    "cannot_see",
+    "not_covered",
+    "reconciliation",
+)
+FINAL_TABLE_FIELDS = ("rows", "target_rows", "money", "whole_pass_at")
 
 
 def fields(path, value):
@@ -151,4 +175,85 @@ def sandboxes(site):
     return runs
 
 
-SCENES = [shop, faults, backfills, sandboxes]
+def saves(site):
+    runs, state = Runs(unmapped_club(site)), site.folder / "state"
+    site.setenv(AC15_MASK_KEY=MASK_KEY, XDG_STATE_HOME=state)
+    runs.see("save", "masked", "sample", *MEMBERS)
+    runs["AC15_MASK_KEY"] = {"gives the same rows": files("sample/rows") == files(SAMPLE / "rows")}
+    site.use_mapping(read("club.toml").partition("[save.mask]")[0])
+    runs.see("save", "a text that is not listed", "other")
+    runs.see("save", "unmasked", "other", "--unmasked")
+    runs.see("sandbox up", "from no sample", "--from", "nothing")
+    path = runs.see("sandbox up", "from a sample", "--from", SAMPLE)["password_file"]
+    assert path.startswith(str(state))  # or `down` would stop the developer's own sandbox
+    site.passes("sandbox", "down")
+    return runs
+
+
+def duals(site):
+    runs, file = Runs(site), INPUTS / "dual.toml"
+    runs.see("dual check", "sound", file)
+    runs.see("dual check", "no such file", "nothing.toml")
+    runs.see("dual run", "agreeing", file)
+    runs.see("dual run", "no such scenario", file, "--scenario", "nothing")
+    runs.see("dual explore", "too few steps for every operation", file, "--seed", 1, "--steps", 1)
+    # What the lists hold depends on the step that the seed gives.
+    for name in [each for each in runs if re.match(r"dual explore --json \.\w+[.[]", each)]:
+        del runs[name]
+    file = shutil.copytree(DATA, site.folder / "data") / "inputs/dual.toml"
+    file.write_text(read("dual.toml").replace("balance = 0.01", "balance = 0.02"), encoding="utf-8")
+    runs.see("dual run", "a cent too many", file, "--scenario", "known differences")
+    return runs
+
+
+def rounds(site, number):
+    """The status and the lines of `follow --json`, with Ctrl-C after that many rounds."""
+    follow = Migration.follow
+
+    def interrupted(*arguments, **options):
+        with closing(follow(*arguments, **options)) as endless:
+            yield from islice(endless, number)
+        raise KeyboardInterrupt
+
+    with MonkeyPatch.context() as patch:
+        patch.setattr(Migration, "follow", interrupted)
+        outcome = site.run("follow", "--json")
+    lines = [json.loads(line) for line in outcome.out.splitlines()]
+    assert len(lines) > number, outcome.out + outcome.err
+    return outcome.code, lines[:number]
+
+
+def follows(site):
+    runs = Runs(unmapped_club(site))
+    site.target("DELETE FROM entry; DELETE FROM wallet")
+    site.legacy(UNLISTED_CODE)
+    status, lines = rounds(site, 2)
+    runs["follow, stopped"] = {"status": status}
+    for number, line in enumerate(lines, 1):
+        facts = ("passed", "inserted", "updated", "pruned", "waiting")
+        runs[f"follow, round {number}"] = {each: line[each] for each in facts}
+        runs.update(fields("follow --json ", line))
+    runs.see("follow", "a page without --final", "--html", "page.html")
+
+    def final(when):
+        outcome = site.run("follow", "--final", "--json")
+        document = outcome.json
+        runs[f"follow --final, {when}"] = {"status": outcome.code, "passed": document["passed"]}
+        shown = [(key, document[key]) for key in FINAL_FIELDS if key in document]
+        for table in document.get("tables", ()):
+            shown += ((f"tables[].{key}", table[key]) for key in FINAL_TABLE_FIELDS if key in table)
+        runs.update(
+            (f"follow --final --json .{key}: {type(value).__name__}", {}) for key, value in shown
+        )
+
+    final("a row waits")
+    site.legacy("UPDATE payment SET kind = 1 WHERE id = 3")
+    final("in step")
+    return runs
+
+
+# Each with the fixture that gives its site.
+SCENES = {
+    **dict.fromkeys((shop, faults, backfills, sandboxes, saves, duals), "blank"),
+    follows: "logged",
+}

@@ -8,12 +8,17 @@ import typing
 from importlib import import_module
 
 import click
-from released_data import FIRST, read
+from released_data import DATA, RELEASES, read
 
 from fixture import Scope, Settings, backfill
+from fixture.cases import Case, Severity
 from fixture.cli.main import ac15
+from fixture.dual.file import Document as DualDocument
 from fixture.mapping.file import Document
 from fixture.report import reports
+from fixture.report.dual import DualCheckReport, DualReport
+from fixture.report.follow import Round
+from fixture.saved.model import Manifest, Schema
 
 SETTINGS = [
     *(
@@ -26,6 +31,15 @@ SETTINGS = [
     "AC15_TIMEOUT",
 ]
 REPORTS = ["Check", "Clean", "Count", "Ddl", "Explain", "Idem", "Map", "Mutate", "Plan", "Verify"]
+# The report of `follow --final` is pinned by its documented fields alone, in released_runs.py.
+LATER_REPORTS = {
+    "SaveReport": reports.SaveReport,
+    "Round": Round,
+    "DualCheckReport": DualCheckReport,
+    "DualReport": DualReport,
+}
+# Methods and properties that only serve the terminal and the pages.
+UNDOCUMENTED = {"at", "by_row", "has_written", "left_out", "only_failed_checks", "subject"}
 SCHEMA_FACTS = ("default", "minimum", "maximum", "minItems", "maxLength", "pattern")
 
 
@@ -46,8 +60,18 @@ def breaks(released, today):
     return found
 
 
-def released(name):
-    return json.loads(read(name, FIRST))
+def released(name, release=RELEASES[-1]):
+    """A release's file has only what is new or different since the releases before it."""
+    found = {}
+    for each in RELEASES[: RELEASES.index(release) + 1]:
+        if (DATA / each / name).exists():
+            found |= json.loads(read(name, each))
+    return found
+
+
+def breaks_of_any_release(name, today):
+    assert released(name)
+    return {each: found for each in RELEASES if (found := breaks(released(name, each), today))}
 
 
 def declared():
@@ -55,14 +79,20 @@ def declared():
     surface = dict(commands("ac15", ac15))
     surface |= file_keys("mapping file", Document.model_json_schema())
     surface |= file_keys("backfill file", backfill.Backfill.model_json_schema())
+    surface |= file_keys("dual-run file", DualDocument.model_json_schema())
+    surface |= file_keys("sample.toml", Manifest.model_json_schema())
+    surface |= file_keys("schema.toml", Schema.model_json_schema())
+    surface |= {f"set_aside > {each.label}": {} for each in Case if each.severity is Severity.FATAL}
     surface |= settings()
-    for name in ("fixture", "fixture.sink", "fixture.backfill"):
+    for name in ("fixture", "fixture.sink", "fixture.backfill", "fixture.dual"):
         module = import_module(name)
         for public in module.__all__:
             surface |= python_name(f"{name}.{public}", getattr(module, public))
     surface |= attributes("Report", reports.Report)
     for name in REPORTS:
         surface |= attributes(f"{name}Report", getattr(reports, f"{name}Report"))
+    for name, report in LATER_REPORTS.items():
+        surface |= attributes(name, report)
     return json.loads(json.dumps(surface))
 
 
@@ -179,7 +209,8 @@ def attributes(path, hint):
         yield from attributes(f"{path} > *", inner[-1] if origin is dict else inner[0])
     elif dataclasses.is_dataclass(hint):
         yield path, {"type": "object", "null": False, "frozen": hint.__dataclass_params__.frozen}
-        yield from ((f"{path} > {name}", {}) for name in dir(hint) if not name.startswith("_"))
+        public = (name for name in dir(hint) if name[0] != "_" and name not in UNDOCUMENTED)
+        yield from ((f"{path} > {name}", {}) for name in public)
         for name, field in typing.get_type_hints(hint).items():
             if hint is reports.Report or name not in ("findings", "warnings"):
                 yield from attributes(f"{path} > {name}", field)

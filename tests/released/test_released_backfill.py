@@ -1,9 +1,9 @@
-"""A backfill that the first release applied can be undone, on each engine."""
+"""A backfill that a release applied can be undone, on each engine."""
 
 import os
 
 import pytest
-from released_data import FIRST, INPUTS, execute, read
+from released_data import INPUTS, RELEASES, SECOND, execute, read
 from sqlalchemy import NullPool, create_engine, inspect
 
 from fixture import backfill
@@ -21,7 +21,7 @@ BEFORE = [
 
 
 @pytest.fixture(params=KINDS)
-def engine(request, tmp_path):
+def empty(request, tmp_path):
     if request.param == "mysql":
         site = request.getfixturevalue("blank")
         url = site.server.url(site.target.name)
@@ -33,7 +33,17 @@ def engine(request, tmp_path):
     engine = create_engine(url, poolclass=NullPool)
     if request.param == "postgres":
         execute(engine, "DROP SCHEMA IF EXISTS released CASCADE;\nCREATE SCHEMA released")
-    execute(engine, read(f"backfill_{request.param}.sql", FIRST))
+    return request.param, engine
+
+
+@pytest.fixture(params=RELEASES)
+def engine(request, empty):
+    return loaded(empty, "backfill", request.param)
+
+
+def loaded(empty, name, release):
+    kind, engine = empty
+    execute(engine, read(f"{name}_{kind}.sql", release))
     return engine
 
 
@@ -63,3 +73,23 @@ def test_an_edited_row_is_refused_and_can_be_kept(engine):
         (7, "eu", 2249, "charged", "edited"),
         *BEFORE[2:],
     ]
+
+
+def test_the_row_that_an_undo_kept_is_undone_later(empty):
+    engine = loaded(empty, "backfill_kept", SECOND)
+    undone = call(backfill.undo, engine)
+    assert (undone.passed, undone.restored, undone.kept) == (True, 1, 0)
+    assert execute(engine, INVOICES) == BEFORE
+
+
+@pytest.mark.skipif(
+    os.environ.get("AC15_TEST_SERVER") in ("5.7", "mariadb"),
+    reason="the record is named for MySQL 8's `int`, and here `int(11)` makes it another table's",
+)
+def test_a_partly_undone_one_is_applied_again_and_undone_whole(empty):
+    engine = loaded(empty, "backfill_kept", SECOND)
+    again = call(backfill.apply, engine)
+    assert (again.passed, again.updated) == (True, 2)
+    assert [row[2] for row in execute(engine, INVOICES)] == [1250, 2249, 255, 300]
+    assert call(backfill.undo, engine).restored == 3
+    assert execute(engine, INVOICES) == BEFORE

@@ -1,15 +1,15 @@
-"""Nothing that the first release offered goes, or changes its meaning."""
+"""Nothing that a release offered goes, or changes its meaning."""
 
 import click
 import pytest
-from released_surface import breaks, commands, declared, parameters, released
+from released_surface import breaks, breaks_of_any_release, commands, declared, parameters, released
 
 from fixture import Ac15Error, Settings
 from fixture.sink import ErrorKind, SinkError
 
 
 def test_commands_files_variables_and_python_names_are_as_released():
-    assert breaks(released("surface.json"), declared()) == []
+    assert breaks_of_any_release("surface.json", declared()) == {}
 
 
 def test_a_sink_error_has_its_documented_attributes():
@@ -36,6 +36,11 @@ def test_the_dev_config_stands_in_for_the_password(tmp_path, monkeypatch):
         "mapping file > tables > * > columns > * > datetime > unit > is seconds",
         "backfill file > marker",
         "fixture.sink.TableSink.send_tuples",
+        "ac15 follow > --final",
+        "dual-run file > accept > * > within",
+        "sample.toml > saved_empty",
+        "Round > whole_passes > * > reason",
+        "fixture.dual.DualRun.explore > seed",
     ],
 )
 def test_a_removal_is_caught(name):

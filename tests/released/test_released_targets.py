@@ -1,10 +1,21 @@
-"""A target that the first release filled is verified, mapped again and cleaned by today's code.
+"""A target that a release filled is verified, mapped again and cleaned by today's code.
 
 The journal's own columns are free to change, so nothing here reads them.
 """
 
 import pytest
-from released_data import FIRST, INPUTS, read, restore
+from released_data import (
+    FIRST,
+    INPUTS,
+    RELEASES,
+    SECOND,
+    counts,
+    read,
+    restore,
+    undone,
+    users_rows,
+    written,
+)
 
 pytestmark = pytest.mark.servers
 
@@ -22,32 +33,14 @@ THEIRS = {
 }
 
 
-@pytest.fixture
-def shop(blank):
-    return restore(blank, "shop", FIRST)
+@pytest.fixture(params=RELEASES)
+def shop(request, blank):
+    return restore(blank, "shop", request.param)
 
 
 @pytest.fixture
 def school(blank):
     return restore(blank, "ac15", FIRST)
-
-
-def users_rows(site):
-    return {name: rows for name, rows in site.target.contents().items() if name[:5] != "ac15_"}
-
-
-def counts(site, fields, *command):
-    """Of the tables where any of them is not zero."""
-    tables = site.passes(*command, "--json").tables(*fields)
-    return {table: found for table, found in tables.items() if any(found)}
-
-
-def written(site, *command):
-    return counts(site, ("inserted", "updated", "pruned"), *command)
-
-
-def undone(site, *command):
-    return counts(site, ("deleted", "restored"), *command)
 
 
 def test_the_shop_verifies_and_counts(shop):
@@ -100,6 +93,7 @@ def test_changes_in_legacy_reach_the_rows_of_the_release(shop):
     assert shop.target.contents() == THEIRS
 
 
+@pytest.mark.parametrize("shop", [FIRST], indirect=True)
 def test_clean_ends_one_sample_and_then_restores_the_shop(shop):
     assert undone(shop, "clean", "--param", "owner=1") == {
         "account": (1, 0),
@@ -120,6 +114,18 @@ def test_clean_ends_one_sample_and_then_restores_the_shop(shop):
         "id_map": (2, 0),
     }
     assert shop.target.contents() == THEIRS  # so no ac15_ table has a row
+
+
+@pytest.mark.parametrize("shop", [SECOND], indirect=True)
+def test_clean_ends_one_sample_of_format_2_and_then_restores_the_shop(shop):
+    """Owner 1's id may stay until the last `clean`, as the others look branches up in its table."""
+    first = undone(shop, "clean", "--param", "owner=1")
+    assert (first["account"], first["posting"]) == ((1, 0), (1, 0))
+    shop.passes("verify", "--param", "owner=2", "--param", "owner=3")
+    assert undone(shop, "clean2") == {}  # --all still needs them
+    assert undone(shop, "clean2", "--all") == {"rate": (2, 1), "movement": (3, 0)}
+    assert undone(shop, "clean", "--all")["account"] == (1, 1)
+    assert users_rows(shop) == THEIRS
 
 
 @pytest.mark.parametrize(

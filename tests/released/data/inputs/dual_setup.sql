@@ -1,0 +1,2 @@
+CREATE TABLE tariff (minor INT);
+INSERT INTO tariff VALUES (200);
