@@ -1,0 +1,94 @@
+"""What a logged statement is taken for, whatever stands around its words."""
+
+import pytest
+
+from fixture.binlog.statements import Statement
+
+
+def kind(sql, is_from_mariadb=False):
+    statement = Statement("shop", sql, is_from_mariadb)
+    if statement.changes_nothing:
+        return "harmless"
+    return f"{'definition' if statement.is_definition else 'change'}: {statement.verb}"
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "--\n",
+        "--\r\n",
+        "--\tit's a note\n",
+        "--\n-- Table `a`\n--\n\n",
+        "#\n",
+        '# a " of its own\n',
+        "/**/",
+        "/* -- */",
+        "/* one\nand two */ -- /*\n",
+        "/*+ hint */",
+        "/* 99999 UPDATE a SET n = 1, for a later version */",
+    ],
+)
+def test_a_comment_in_front_is_passed_over(comment):
+    assert kind(f"{comment}ALTER TABLE a ADD n int") == "definition: ALTER"
+    assert kind(f"{comment}UPDATE a SET n = 1") == "change: UPDATE"
+    assert kind(f"{comment}BEGIN") == kind(comment) == "harmless"
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("/*!40000 ALTER TABLE `a` DISABLE KEYS */", "definition: ALTER"),
+        ("/*!TRUNCATE a*/", "definition: TRUNCATE"),
+        ("/*!80000DROP /* why */ TABLE a */", "definition: DROP"),
+        ("/*!50001 CREATE*/ /*!50001 VIEW v AS SELECT 1 */", "definition: CREATE"),
+        ("/*!50000 FLUSH TABLES */", "harmless"),
+        ("DROP /*!50000 USER */ clerk", "harmless"),
+        ("/*!50000 DELETE FROM a */", "change: DELETE"),
+        ("CREATE /*!32302 TEMPORARY */ TABLE b SELECT f()", "change: CREATE"),
+        ("CREATE TABLE b /*!50000SELECT f()*/", "change: CREATE"),
+        ("CREATE TABLE b (n int DEFAULT (1--1)) SELECT f()", "change: CREATE"),
+        ("CREATE TABLE b (c char(2) DEFAULT '/*') SELECT f() /* */", "change: CREATE"),
+        ("CREATE TABLE b (`select` int COMMENT 'select one') -- select", "definition: CREATE"),
+    ],
+)
+def test_a_statement_is_judged_by_the_words_that_the_server_ran(sql, expected):
+    assert kind(sql) == kind(sql, is_from_mariadb=True) == expected
+
+
+def test_only_mariadb_runs_its_own_versioned_comments():
+    sql = "/*M!100100 ANALYZE */ DELETE FROM a"
+    assert (kind(sql), kind(sql, is_from_mariadb=True)) == ("change: DELETE", "change: ANALYZE")
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SET STATEMENT lock_wait_timeout=5 FOR ALTER TABLE a FORCE", "definition: ALTER"),
+        ("set statement a = 1, b = 'x for y'\nfor\nflush logs", "harmless"),
+        ("SET STATEMENT a=1 FOR SET STATEMENT b=2 FOR DROP TABLE a", "definition: DROP"),
+        ("/*M!100102 SET STATEMENT a=1 FOR */ TRUNCATE a", "definition: TRUNCATE"),
+        ("SET STATEMENT a=' FOR BEGIN ' FOR UPDATE a SET n = 1", "change: UPDATE"),
+    ],
+)
+def test_the_settings_of_one_statement_are_passed_over(sql, expected):
+    assert kind(sql, is_from_mariadb=True) == expected
+
+
+def test_a_comment_between_words_hides_nothing():
+    assert Statement("", "/*!40000 DROP*/ /* old */ DATABASE shop").is_about_database
+    assert Statement("", "COMMIT /* by the job */").ends_transaction
+    assert Statement("", "XA /**/ COMMIT X'61',X'',1 -- late").xa("COMMIT") == "X'61',X'',1"
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("TRUNCATE /*!50000orders*/", True),
+        ("ALTER TABLE `a#b` RENAME orders", True),
+        ("/* controller: orders */ TRUNCATE carts", False),
+        # Under NO_BACKSLASH_ESCAPES, the "#" is in a string.
+        (r"ALTER TABLE a COMMENT '\', COMMENT '#', RENAME orders", True),
+    ],
+)
+def test_a_name_counts_unless_it_is_surely_in_a_comment(sql, expected):
+    assert Statement("", sql).may_name("orders") is expected
