@@ -9,6 +9,7 @@ import subprocess
 from html import unescape
 
 import pytest
+from small_tables import one_table
 
 HOSTILE = "<script>document.title=1</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
 MAPPING = """
@@ -38,7 +39,16 @@ sql = "SELECT id FROM pay WHERE amount < 0"
 """
 # The page runs no script, so another page frames it and reports what the browser made of it.
 PROBE = """<!doctype html><meta charset="utf-8"><body><script>
-const seen = {};
+const seen = {}, right = (element) => element.getBoundingClientRect().right;
+const breaksAtComma = (cell) => {
+  const texts = [...cell.childNodes].filter((node) => node.nodeType == Node.TEXT_NODE);
+  const tops = texts.map((text) => {
+    const range = cell.ownerDocument.createRange();
+    range.selectNode(text);
+    return range.getBoundingClientRect().top;
+  });
+  return new Set(tops).size > 1;
+};
 onload = () => {
   for (const frame of document.querySelectorAll("iframe")) {
     const page = frame.contentDocument, all = (what) => [...page.querySelectorAll(what)];
@@ -47,6 +57,8 @@ onload = () => {
       title: page.title, text: page.body.innerText, tags: all("*").map((each) => each.localName),
       links: all("[src], [href]").length, headings: all("h1").length,
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      past_margin: all("table").filter((table) => right(table) > right(all("h1")[0]) + 1).length,
+      broken_amounts: all("td.n").filter(breaksAtComma).length,
       grid: all(".grid span").map((each) => each.innerText),
       marked: all("#differences td i, #differences mark").map((each) => each.innerText),
       ...Object.fromEntries(
@@ -57,9 +69,8 @@ onload = () => {
   document.querySelector("pre").textContent = JSON.stringify(seen);
 };
 </script>
-<iframe id="pass" src="pass.html" width="670"></iframe>
-<iframe id="fail" src="fail.html" width="670"></iframe>
 """
+A4_TEXT_PX = 672  # 210 mm, less the margins
 
 
 @pytest.fixture
@@ -82,6 +93,22 @@ def chromium(tmp_path):
 
 
 @pytest.fixture
+def browse(chromium, tmp_path):
+    """`browse(name=(file, width))` gives what the browser made of each page."""
+
+    def seen(**pages):
+        frames = (
+            f'<iframe id="{name}" src="{file}" width="{width}" height="4000"></iframe>'
+            for name, (file, width) in pages.items()
+        )
+        (tmp_path / "probe.html").write_text(PROBE + "".join(frames))
+        dumped = chromium("probe.html", "--allow-file-access-from-files", "--dump-dom")
+        return json.loads(unescape(re.search("<pre>(.*)</pre>", dumped, re.S)[1]))
+
+    return seen
+
+
+@pytest.fixture
 def pay(blank):
     blank.legacy(
         "CREATE TABLE pay (id int PRIMARY KEY, userid int, money decimal(12,3), note text, "
@@ -101,7 +128,7 @@ def pay(blank):
 
 
 @pytest.mark.long
-def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
+def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, browse, pay):
     assert pay.passes("verify", "--all", "--html", "pass.html", "--json").json["passed"]
     pay.target(
         "UPDATE pay SET amount = amount + (id = 1) / 100, `<u>备注` = ELT(id, '', '学费  ', NULL), "
@@ -110,10 +137,7 @@ def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
         "x" * 150,
     )
     pay.refuses(1, "verify", "--all", "--html", "fail.html", "--json")
-    (pay.folder / "probe.html").write_text(PROBE)
-    dumped = chromium("probe.html", "--allow-file-access-from-files", "--dump-dom")
-    seen = json.loads(unescape(re.search("<pre>(.*)</pre>", dumped, re.S)[1]))
-    passed, failed = seen["pass"], seen["fail"]
+    passed, failed = browse(passed=("pass.html", 670), failed=("fail.html", 670)).values()
 
     assert passed["title"] == "PASS: migration verification"
     digest = hashlib.sha256((pay.folder / "mapping.toml").read_bytes()).hexdigest()
@@ -149,6 +173,38 @@ def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, pay):
     chromium("fail.html", f"--print-to-pdf={pay.folder / 'fail.pdf'}")
     sheets = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", (pay.folder / "fail.pdf").read_bytes())
     assert set(sheets) == {(b"594", b"841")}  # A4, in points
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("column", "places", "amount", "gap", "has_room"),
+    [
+        ("net_amount", 15, "87,654,321.123456789012345", "-175,308,642.246913578024690", True),
+        ("rupiah", 2, "1,234,567,890,123.45", "-2,469,135,780,246.90", False),
+        ("x" * 64, 30, f"{'111,' * 9}111.{'1' * 30}", f"-{'222,' * 9}222.{'2' * 30}", False),
+    ],
+    ids=["15 places", "trillions", "60 digits"],
+)
+def test_long_amounts_fit_the_screen_and_the_sheet_with_every_digit(
+    browse, blank, column, places, amount, gap, has_room
+):
+    columns = f"id int PRIMARY KEY, {column} decimal(65,{places})"
+    rows, rules = f"(1, {amount.replace(',', '')})", {column: 'rule = "money"'}
+    one_table(blank, columns, rows=rows, name="customer_ledger_entries", **rules)
+    blank.passes("map", "--all")
+    blank.target(f"UPDATE customer_ledger_entries SET {column} = -{column}")
+    blank.refuses(1, "verify", "--all", "--html", "screen.html")
+    # A frame is always a screen, so this copy swaps the two sets of styles.
+    page = (blank.folder / "screen.html").read_text()
+    printed = page.replace("@media screen", "@media not all").replace("@media print", "@media all")
+    (blank.folder / "sheet.html").write_text(printed)
+
+    label, drift = f"✗ customer_ledger_entries.{column}", f"0.{'0' * places}"
+    for seen in browse(screen=("screen.html", 1100), sheet=("sheet.html", A4_TEXT_PX)).values():
+        assert seen["money"] == [[label, amount, drift, amount, f"-{amount}", gap]]
+        assert (seen["overflow"], seen["past_margin"]) == (0, 0)
+        if has_room:
+            assert seen["broken_amounts"] == 0
 
 
 def test_a_run_that_could_not_check_leaves_no_old_verdict(pay):
