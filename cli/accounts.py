@@ -50,7 +50,7 @@ def not_covered(left: "accounts.NotCovered") -> None:
 
 
 def _not_covered(left: "accounts.NotCovered") -> Iterator[str]:
-    for where in left.where:
+    for where in left.narrowing_where:
         outside = "the rows" if where.rows is None else rows(where.rows)
         yield f"{outside} outside the where of {where.table}: {_short(where.sql)}"
     for select in left.selects:

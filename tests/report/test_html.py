@@ -9,7 +9,7 @@ import subprocess
 from html import unescape
 
 import pytest
-from small_tables import one_table
+from small_tables import edit_mapping, migrates, one_table
 
 HOSTILE = "<script>document.title=1</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
 MAPPING = """
@@ -232,3 +232,55 @@ def test_a_file_that_cannot_take_the_page_is_refused_before_verifying(blank):
     ):
         assert blank.refuses(2, "verify", "--html", file).err == message
     assert mapping.read_text().endswith("not = 'a mapping'")
+
+
+def text_of(page):
+    return " ".join(
+        unescape(re.sub("<[^>]*>", "", page.read_text().partition("<body>")[2])).split()
+    )
+
+
+@pytest.mark.parametrize(
+    ("select", "listed"),
+    [
+        (
+            "SELECT p.id, a.value AS net, b.value AS tax FROM posts p "
+            "JOIN meta a ON a.post = p.id AND a.name = 'net' "
+            "JOIN meta b ON b.post = p.id AND b.name = 'tax'",
+            "Verified as plain columns: posts.id, meta.value.",
+        ),
+        (
+            "SELECT post AS id, MAX(CASE WHEN name = 'net' THEN value END) AS net, "
+            "MAX(CASE WHEN name = 'tax' THEN value END) AS tax FROM meta GROUP BY post",
+            "Verified as plain columns: meta.post."
+            "Trusted: net = MAX(CASE WHEN meta.name = 'net' THEN meta.value END)"
+            "Trusted: tax = MAX(CASE WHEN meta.name = 'tax' THEN meta.value END)",
+        ),
+    ],
+    ids=["self-joins", "aggregates"],
+)
+def test_a_pivot_lists_each_column_once(blank, select, listed):
+    one_table(blank, "id int PRIMARY KEY, net text, tax text")
+    edit_mapping(blank, 'from = "t"', f'select = "{select}"')
+    blank.legacy(
+        "CREATE TABLE posts (id int PRIMARY KEY); INSERT INTO posts VALUES (1);"
+        "CREATE TABLE meta (post int, name char(3), value text, PRIMARY KEY (post, name));"
+        "INSERT INTO meta VALUES (1, 'net', '10'), (1, 'tax', '2')"
+    )
+    blank.passes("map", "--all")
+    blank.passes("verify", "--all", "--html", "page.html")
+    assert listed in text_of(blank.folder / "page.html")
+
+
+def test_a_where_that_leaves_out_nothing_is_only_in_the_json(blank):
+    one_table(blank, "id int PRIMARY KEY", rows="(1)", more='where = "id < 9"')
+    report = migrates(blank, "--all")
+    assert report["not_covered"]["where"] == [{"table": "t", "sql": "id < 9", "rows": 0}]
+    for command in (("plan",), ("verify", "--html", "page.html")):
+        assert "not covered" not in blank.passes(*command, "--all").out
+    assert "does not speak for" not in text_of(blank.folder / "page.html")
+
+    blank.legacy("INSERT INTO t VALUES (9)")
+    out = blank.passes("verify", "--all", "--html", "page.html").out
+    assert "not covered: 1 row outside the where of t: id < 9\n" in out
+    assert "Does not take 1 row, for its condition id < 9" in text_of(blank.folder / "page.html")
