@@ -43,23 +43,32 @@ for command in (*migrate.COMMANDS, backfill, demo, dual, follow, init, sandbox):
     ac15.add_command(command)
 
 
+def _show_notes(error: BaseException | None) -> str:
+    """Prints what `add_note` added to an error, and returns it as more lines for the JSON."""
+    notes = getattr(error, "__notes__", ())
+    for note in notes:
+        click.echo(printable(note), err=True)
+    return "".join(f"\n{note}" for note in notes)
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(ac15.main(arguments, "ac15", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-        message = error.format_message()
+        message = error.format_message() + _show_notes(error)
     except Ac15Error as error:
-        message = str(error)
         click.echo("\n".join(map(printable, error.lines())), err=True)
-    except click.Abort:
+        message = str(error) + _show_notes(error)
+    except click.Abort as error:
         message = "Interrupted."
         if arguments[0].startswith(("map", "clean")):
             message += " Only whole chunks are done: run the same command to finish the job."
         if arguments[0] == "follow":
             message += " The same command goes on from here. For a verdict, run follow --final."
         click.echo(message, err=True)
+        message += _show_notes(error.__cause__)
     except BaseException as error:  # a bug must look neither like a pass nor like bad data
         traceback.print_exc()
         message = repr(error)

@@ -131,11 +131,13 @@ def test_each_fault_is_named_and_the_next_scenario_runs(faulty):
 
 @pytest.mark.long
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_run_that_is_ended_leaves_no_process_and_no_old_verdict(faulty, how):
+def test_a_run_that_is_ended_leaves_no_process_and_no_old_junit_verdict(faulty, how):
     file = faulty("timeout = 600\n")
     file.with_name("page.html").write_text("PASS")
+    file.with_name("junit.xml").write_text("PASS")
+    reports = "--html", "page.html", "--junit", "junit.xml"
     with subprocess.Popen(
-        [sys.executable, "-m", "fixture.cli", "dual", "run", file, "--html", "page.html"],
+        [sys.executable, "-m", "fixture.cli", "dual", "run", file, *reports],
         cwd=file.parent,
         stderr=subprocess.PIPE,
         text=True,
@@ -145,7 +147,9 @@ def test_a_run_that_is_ended_leaves_no_process_and_no_old_verdict(faulty, how):
         assert len(running_under(file.parent.parent)) >= 6
         process.send_signal(how)
         _, err = process.communicate(timeout=60)
+    kept = "page.html was left as it was: it is from an earlier run, not this one."
     assert (process.returncode, err.strip()) == (
-        (2, "Interrupted.") if how == signal.SIGINT else (-9, "")
+        (2, f"Interrupted.\n{kept}") if how == signal.SIGINT else (-9, "")
     )
-    assert "<strong>NOT CHECKED</strong>" in file.with_name("page.html").read_text()
+    assert file.with_name("page.html").read_text() == "PASS"
+    assert '<error message="NOT CHECKED.' in file.with_name("junit.xml").read_text()

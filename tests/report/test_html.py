@@ -207,20 +207,62 @@ def test_long_amounts_fit_the_screen_and_the_sheet_with_every_digit(
             assert seen["broken_amounts"] == 0
 
 
-def test_a_run_that_could_not_check_leaves_no_old_verdict(pay):
-    page = pay.folder / "report.html"
-    for flags, reason in (
-        (("--mapping", "<gone>.toml"), "&lt;gone&gt;.toml cannot be read"),
-        (("--batch", 2), "no table to work on in batch 2"),
+def test_a_first_run_that_could_not_check_leaves_nothing_to_sign(pay):
+    for file, flags, reason in (
+        ("a.html", ("--mapping", "<gone>.toml"), "&lt;gone&gt;.toml cannot be read"),
+        ("b.html", ("--batch", 2), "no table to work on in batch 2"),
     ):
-        pay.passes("verify", "--html", page)
-        assert "<title>PASS" in page.read_text()
-        pay.refuses(2, "verify", "--html", page, *flags)
-        text = page.read_text()
+        assert "earlier run" not in pay.refuses(2, "verify", "--html", file, *flags).err
+        text = (pay.folder / file).read_text()
         assert "<title>NOT CHECKED" in text
         assert reason in text
         assert "PASS" not in text
         assert "Signature" not in text
+
+
+def test_a_rerun_that_could_not_check_keeps_the_earlier_page_and_says_so(pay, monkeypatch):
+    page = pay.folder / "report.html"
+    pay.passes("verify", "--html", "report.html")
+    signed = page.read_bytes()
+    kept = "report.html was left as it was: it is from an earlier run, not this one."
+
+    outcome = pay.refuses(2, "verify", "--html", "report.html", "--mapping", "gone.toml", "--json")
+    message = f"gone.toml cannot be read: No such file or directory.\n{kept}"
+    assert (outcome.err, outcome.json["error"]) == (f"{message}\n", message)
+
+    def interrupt(*_):
+        assert page.read_bytes() == signed  # what a kill at this moment would leave
+        raise KeyboardInterrupt
+
+    # While the new page is being written, and then while the rows are compared.
+    for step in ("fixture.report.rendering.shutil.copymode", "fixture.commands.verify.verify"):
+        monkeypatch.setattr(step, interrupt)
+        outcome = pay.refuses(2, "verify", "--html", "report.html")
+        assert outcome.err == f"\nInterrupted.\n{kept}\n"
+    assert page.read_bytes() == signed
+    assert sorted(os.listdir(pay.folder)) == ["mapping.toml", "report.html"]
+
+
+def test_a_verdict_replaces_the_earlier_page_and_keeps_its_link_and_mode(pay):
+    page, link = pay.folder / "report.html", pay.folder / "latest.html"
+    pay.passes("verify", "--html", page)
+    page.chmod(0o640)
+    link.symlink_to(page)
+    pay.target("DELETE FROM pay WHERE id = 3")
+    pay.refuses(1, "verify", "--html", link)
+    assert "<title>FAIL" in page.read_text()
+    assert (link.is_symlink(), page.stat().st_mode & 0o777) == (True, 0o640)
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+@pytest.mark.parametrize("read_only", ["signed", "signed/report.html"])
+def test_an_earlier_page_that_cannot_be_replaced_is_refused_before_verifying(blank, read_only):
+    blank.use_mapping("not = 'a mapping'")
+    (blank.folder / "signed").mkdir()
+    (blank.folder / "signed/report.html").write_text("PASS")
+    (blank.folder / read_only).chmod(0o555)
+    refused = blank.refuses(2, "verify", "--html", "signed/report.html")
+    assert refused.err == "signed/report.html cannot be written: Permission denied.\n"
 
 
 def test_a_file_that_cannot_take_the_page_is_refused_before_verifying(blank):
