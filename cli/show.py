@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from fixture.report.checklist import checks_summary
+
 from . import accounts
 from .terminal import line, rows, table, verdict
 
@@ -75,12 +77,12 @@ def verified(report: "reports.VerifyReport") -> None:
     if not report.passed or any(each.not_ours for each in report.tables):
         _compared(report.tables)
     _money(report.tables)
-    statuses = Counter(check.status for check in report.checks)
-    if statuses["failed"]:
+    if any(check.status == "failed" for check in report.checks):
         _checks(report.checks)
-    elif statuses:
-        skipped = ", ".join(check.name for check in report.checks if check.status == "skipped")
-        line(f"checks: {statuses['passed']} passed{skipped and f'; skipped: {skipped}'}")
+    if report.checks:
+        line(checks_summary(report.checks))
+    if skipped := [check.name for check in report.checks if check.status == "skipped"]:
+        line(f"skipped checks: {', '.join(skipped)}")
     for each in report.identities:
         line(
             f"identity {each.identity}: {each.mentioned:,} mentioned, "

@@ -9,7 +9,7 @@ import subprocess
 from html import unescape
 
 import pytest
-from small_tables import edit_mapping, migrates, one_table
+from small_tables import edit_mapping, migrates, one_table, section
 
 HOSTILE = "<script>document.title=1</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
 MAPPING = """
@@ -150,7 +150,7 @@ def test_a_browser_shows_the_figures_and_keeps_data_as_text(chromium, browse, pa
         ["<b>账单.amount", "the value is NULL and gets the if_null value.", "1"],
     ]
     assert passed["identities"] == [["user", "2", "1", "1"]]
-    assert passed["checks"] == [["passed", "</table><h1>PASS", "0 offending rows"]]
+    assert passed["checks"] == [["passed", "mapping", "</table><h1>PASS", "0 offending rows"]]
 
     assert failed["title"] == "FAIL: migration verification"
     assert "Sign-off" not in failed["text"]
@@ -326,3 +326,28 @@ def test_a_where_that_leaves_out_nothing_is_only_in_the_json(blank):
     out = blank.passes("verify", "--all", "--html", "page.html").out
     assert "not covered: 1 row outside the where of t: id < 9\n" in out
     assert "Does not take 1 row, for its condition id < 9" in text_of(blank.folder / "page.html")
+
+
+def test_the_checks_of_the_mapping_are_counted_apart_from_the_built_in_ones(blank):
+    def summary(*added):
+        """As the terminal prints it. The page must say the same."""
+        checks = (
+            f'[[checks]]\nname = "{name}"\non = "target"\ntables = {tables}\n'
+            f'sql = "SELECT id FROM t WHERE id = {offender}"\n'
+            for name, tables, offender in added
+        )
+        blank.use_mapping(sections + "".join(checks))
+        out = blank.run("verify", "--all", "--html", "page.html").out
+        counts = re.search("^checks of the mapping: (.*)", out, re.MULTILINE)[1]
+        assert f"Checks of the mapping: {counts}." in text_of(blank.folder / "page.html")
+        return counts
+
+    sections = section(blank, "id int PRIMARY KEY AUTO_INCREMENT", rows="(1)")
+    sections += section(blank, "id int PRIMARY KEY", name="later", more="batch = 2")
+    blank.use_mapping(sections)
+    blank.passes("map", "--all")
+    assert summary() == "none; built-in checks: 1 passed"
+    good, bad, skipped = ("good", ["t"], 0), ("bad", ["t"], 1), ("in 2", ["later"], 0)
+    assert summary(good, skipped) == "1 passed, 1 skipped; built-in checks: 1 passed"
+    assert "\nskipped checks: in 2\n" in blank.passes("verify", "--all").out
+    assert summary(good, bad) == "1 failed, 1 passed; built-in checks: 1 passed"
