@@ -20,6 +20,18 @@ def _checks(checks: Iterable["reports.Check"]) -> None:
     table(("result", "check", "detail"), listed, left=3)
 
 
+def _table_without_zeros(
+    headings: Sequence[str], listed: Sequence[Sequence[object]], optional: Sequence[str]
+) -> None:
+    """An `optional` column is left out if it is 0 in every row."""
+    shown = [
+        at
+        for at, heading in enumerate(headings)
+        if heading not in optional or any(row[at] for row in listed)
+    ]
+    table([headings[at] for at in shown], ([row[at] for at in shown] for row in listed))
+
+
 def ddl(report: "reports.DdlReport") -> None:
     for statement in report.skipped:
         line(f"skipped: {statement}", "yellow")
@@ -50,13 +62,16 @@ def mapped(report: "reports.MapReport") -> None:
 
 
 def _compared(tables: Sequence["reports.Compared"]) -> None:
-    width = 7 if any(each.not_ours for each in tables) else 6
-    table(
-        ("table", "rows", "columns", "missing", "extra", "differing", "not ours")[:width],
-        (
-            (t.table, t.rows, len(t.columns), t.missing, t.extra, t.differing, t.not_ours)[:width]
+    _table_without_zeros(
+        ("table", "rows", "columns", "missing", "extra", "differing", "other sections", "not ours"),
+        [
+            (
+                *(t.table, t.rows, len(t.columns), t.missing, t.extra, t.differing),
+                *(t.other_sections, t.not_ours - t.other_sections),
+            )
             for t in tables
-        ),
+        ],
+        optional=("other sections", "not ours"),
     )
 
 
@@ -115,9 +130,16 @@ def idem(report: "reports.IdemReport") -> None:
 
 def cleaned(report: "reports.CleanReport") -> None:
     left = "still needed" if report.passed else "still ours"
-    table(
-        ("table", "deleted", "restored", left, "not ours"),
-        ((t.table, t.deleted, t.restored, t.still_needed, t.not_ours) for t in report.tables),
+    _table_without_zeros(
+        ("table", "deleted", "restored", left, "other sections", "not ours"),
+        [
+            (
+                *(t.table, t.deleted, t.restored),
+                *(t.still_needed - t.other_sections, t.other_sections, t.not_ours),
+            )
+            for t in report.tables
+        ],
+        optional=("other sections",),
     )
     for scope in report.other_scopes:
         line(f"still mapped: {scope}")
@@ -128,9 +150,20 @@ def cleaned(report: "reports.CleanReport") -> None:
 
 def counted(report: "reports.CountReport") -> None:
     line(report.scope)
-    table(
-        ("table", "legacy", "target", "whole target table", "of which ours"),
-        ((t.table, t.legacy, t.target, t.target_total, t.ours) for t in report.tables),
+    _table_without_zeros(
+        ("table", "legacy", "target", "whole target table", "of which ours", "other sections"),
+        [
+            (
+                t.table,
+                t.legacy,
+                t.target,
+                t.target_total,
+                t.ours - t.other_sections,
+                t.other_sections,
+            )
+            for t in report.tables
+        ],
+        optional=("other sections",),
     )
 
 

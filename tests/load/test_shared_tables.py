@@ -81,3 +81,39 @@ columns.id = { rule = "identity", from = "id", of = "person" }
     assert "2 rows match" in blank.passes("verify", "--all").out
     blank.passes("clean", "--all")
     assert blank.target.contents() == {}
+
+
+@pytest.fixture
+def shared(shops):
+    """Table x has two rows of section x, one of section second, and three of someone else."""
+    second = SECOND.replace("tables.x", "tables.second") + 'into = "x"\nbatch = 2\n'
+    shops.use_mapping(FIRST + second)
+    shops.passes("map2", "--all")
+    shops.target("INSERT INTO x VALUES (7, 0, 9), (8, 0, 9), (9, 0, NULL)")
+    return shops
+
+
+def test_count_and_clean_name_the_rows_of_another_section(shared):
+    counted = shared.passes("count", "--all", "--json")
+    assert counted.tables("target_total", "ours", "other_sections") == {"x": (6, 3, 1)}
+    assert shared.passes("count", "--all").out.splitlines()[1:3] == [
+        "table  legacy  target  whole target table  of which ours  other sections",
+        "x           2       2                   6              2               1",
+    ]
+    assert shared.passes("clean", "--all").out.splitlines()[:2] == [
+        "table  deleted  restored  still needed  other sections  not ours",
+        "x            2         0             0               1         3",
+    ]
+    again = shared.passes("clean", "--all", "--json")
+    assert again.tables("still_needed", "other_sections", "not_ours") == {"x": (1, 1, 3)}
+    assert shared.passes("clean2", "--all").out.splitlines()[:2] == [
+        "table  deleted  restored  still needed  not ours",
+        "x            1         0             0         3",
+    ]
+
+
+def test_clean_names_the_rows_of_another_mapping_file_as_another_section_s(shops):
+    shops.use_mapping(SECOND)
+    shops.passes("map", "--all")
+    cleaned = shops.passes("clean", "--all", "--json")
+    assert cleaned.tables("deleted", "other_sections", "not_ours") == {"x": (1, 2, 0)}
