@@ -50,7 +50,7 @@ bench: .venv/dev
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[follow]'
 	touch $@
 
 .venv/dev: .venv/runtime

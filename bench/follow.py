@@ -1,4 +1,4 @@
-"""`follow --final` beside a rerun and a verification, and the lag under writes.
+"""Both pauses of a cut-over beside a rerun and a verification, and the lag under writes.
 
 With a number, only the first, on that many rows.
 """
@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ledger import create_legacy, create_target, run
@@ -24,6 +24,7 @@ from fixture.sandbox.mysql import MySQLServer, mysql_server
 ROWS, USERS, ROUNDS = 500_000, 20_000, 3
 LOGGING = (*SERVER_OPTIONS, "--log-bin=binlog")
 FINAL = [AC15, "follow", "--final", "--json"]
+UNSEAL = [AC15, "unseal", "--reason", "benchmark"]
 ROWS_A_SECOND, ROWS_A_TRANSACTION, WATCHED_SECONDS = 2000, 20, 30
 CATCH_UP_SECONDS = 400
 
@@ -40,6 +41,18 @@ def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Res
         run(server.endpoint, LEGACY, change)
         last = json.loads(results.command(work, "follow --final", FINAL, env))["last_round"]
         assert (last["updated"], last["whole_passes"]) == (1000, []), last
+        subprocess.run(UNSEAL, env=env, check=True, stdout=subprocess.DEVNULL)  # as on the day
+        run(server.endpoint, LEGACY, change)
+        with results.timing(work, "--switch-early, until its verdict"), ExitStack() as stack:
+            with results.timing(work, "--switch-early, until READY"):
+                early = subprocess.Popen(
+                    [*FINAL, "--switch-early"], env=env, stdout=subprocess.PIPE
+                )
+                lines = map(json.loads, stack.enter_context(early).stdout or ())
+                assert next(lines) == {"ready": True}
+            verdict = next(lines)
+        assert (verdict["passed"], verdict["last_round"]["updated"]) == (True, 1000), verdict
+        subprocess.run(UNSEAL, env=env, check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
@@ -99,7 +112,7 @@ def time_lag(server: MySQLServer, env: dict[str, str]) -> None:
     subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
 
 
-def main(rows: int) -> None:
+def main(rows: int, with_lag: bool) -> None:
     with mysql_server("8.4", LOGGING) as old, mysql_server("8.4", SERVER_OPTIONS) as new:
         env = {name.replace("_DB_", "_LEGACY_"): value for name, value in old.env().items()}
         env = {**os.environ, **env, **new.env()}
@@ -109,9 +122,9 @@ def main(rows: int) -> None:
         results = Results(old, new)
         time_final(old, env, rows, results)
         results.show()
-        if rows == ROWS:
+        if with_lag:
             time_lag(old, env)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else ROWS)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else ROWS, with_lag=len(sys.argv) == 1)

@@ -13,6 +13,8 @@ from typing import Any
 import click
 
 from . import show, show_dual
+from .ending import sealed
+from .follow import finished
 from .options import json_flag
 from .terminal import line
 
@@ -24,16 +26,17 @@ _RIGHT, _WRONG = "balance=amount, spend=-amount", "balance=amount"
 @json_flag
 def demo(as_json: bool) -> int:
     """Run the whole AC-15 migration and a dual run, on private servers with generated data."""
-    from fixture import Migration, Scope, Settings
+    from fixture import Ac15Error, Migration, Scope, Settings
     from fixture.dual import DualRun
-    from fixture.sandbox.mysql import mysql_server
+    from fixture.migration import has_follow_extra
+    from fixture.sandbox.mysql import BINARY_LOG, mysql_server
     from fixture.sandbox.sample import damage_one_cent, fill_legacy
 
-    steps = []
+    steps, is_guarded = [], False
 
-    def say(text: str) -> None:
+    def say(text: str, color: str = "cyan") -> None:
         if not as_json:
-            line(text, "cyan")
+            line(text, color)
 
     def step(command: str, report: Any, shown: Callable[[Any], None], passes: bool = True) -> None:
         steps.append(
@@ -51,7 +54,7 @@ def demo(as_json: bool) -> int:
         line(f"…  {printed.getvalue().splitlines()[-1]}", "green")
 
     say("Starting a private server, and filling it with a generated legacy database.")
-    with mysql_server() as server:
+    with mysql_server(options=BINARY_LOG) as server:
         fill_legacy(server.endpoint)
         migration = Migration(settings=Settings(server.endpoint, server.endpoint))
         step("ddl", migration.ddl(), show.ddl)
@@ -66,6 +69,20 @@ def demo(as_json: bool) -> int:
         step("verify", migration.verify(), show.verified)
         step("clean", migration.clean(Scope(1)), show.cleaned)
         step("clean2", migration.clean(Scope(2)), show.cleaned)
+        say("")
+        say("Now every row, and the cut-over.")
+        if has_follow_extra():
+            step("follow --final", migration.follow_final(), finished)
+        else:  # `seal` then makes the verdict
+            for suffix, scope in (("", Scope(1, all=True)), ("2", Scope(2, all=True))):
+                step(f"map{suffix} --all", migration.map(scope), show.mapped)
+        step("seal", migration.seal(), sealed)
+        say("$ ac15 clean --all --force")
+        try:
+            migration.clean(Scope(all=True), force=True)
+        except Ac15Error as refusal:
+            say(str(refusal), "red")
+            is_guarded = True
     say("")
     say("Now the code: eight generated procedures against a new service, on a saved sample.")
     with TemporaryDirectory() as scratch:
@@ -78,7 +95,7 @@ def demo(as_json: bool) -> int:
             service.write_bytes(service.read_bytes().replace(_RIGHT.encode(), _WRONG.encode()))
             dual.restart()
             step("dual explore dual.toml --seed 1", dual.explore(1), show_dual.ran, passes=False)
-    passed = all(each["as_expected"] for each in steps)
+    passed = is_guarded and all(each["as_expected"] for each in steps)
     if as_json:
         click.echo(json.dumps({"passed": passed, "steps": steps}, indent=2))
     say("")

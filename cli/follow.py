@@ -8,47 +8,69 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from . import accounts
-from .options import mapping_flag, opened, pairs, speed_flags
-from .terminal import emit, findings, line, rows, table, verdict
+from . import show
+from .options import evidence_flag, mapping_flag, max_prune_flag, opened, speed_flags, switch_flag
+from .terminal import emit, findings, line, verdict
 
 if TYPE_CHECKING:
     from fixture.report.findings import Finding
     from fixture.report.follow import FinalReport, Round
 
 _WIPE = "\r\x1b[K"
+_READY = "READY  the target is sealed, and the new system may start. The verdict follows."
 
 
 @click.command()
 @mapping_flag
 @click.option(
-    "--final", is_flag=True, help="Once writes have stopped: catch up, and give a verdict."
+    "--final", is_flag=True, help="Once writes have stopped: catch up, and verify every row."
+)
+@click.option(
+    "--switch-early",
+    is_flag=True,
+    help="With --final: seal, and print READY, before the verdict. If that fails, it is too late.",
 )
 @click.option("--html", metavar="FILE", help="With --final: also write a page to print and sign.")
+@evidence_flag
 @click.option("--overwrite", is_flag=True, help="Replace rows that someone else wrote or changed.")
-@click.option(
-    "--param",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=pairs,
-    help="Set a switch of the mapping.",
-)
+@max_prune_flag
+@click.option("--new-legacy", is_flag=True, help="Accept a legacy database of another name.")
+@switch_flag
 @click.option("--json", "as_json", is_flag=True, help="Print JSON: a line a round, or the verdict.")
 @speed_flags
-def follow(final: bool, html: str | None, overwrite: bool, as_json: bool, **flags: Any) -> int:
+def follow(
+    final: bool,
+    switch_early: bool,
+    html: str | None,
+    evidence: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
     """Map and verify every row, then keep up with legacy's binary log until stopped."""
     from fixture.report.rendering import report_file
 
-    if html is not None and not final:
-        raise click.UsageError("--html needs --final.")
-    page = nullcontext(None) if html is None else report_file(html, "follow.html")
+    if not final and (switch_early or html is not None or evidence is not None):
+        raise click.UsageError("--switch-early, --html and --evidence need --final.")
+
+    def say_ready() -> None:
+        click.echo(json.dumps({"ready": True})) if as_json else line(_READY, "green")
+
+    options = {option: flags[option] for option in ("overwrite", "max_prune", "new_legacy")}
+    page = nullcontext(None) if html is None else report_file(html, "verdict.html")
     with page as write, opened({**flags, "batch": 1, "all_rows": True}) as (migration, scope):
         if not final:
-            _watch(migration.follow(scope.params, overwrite=overwrite), as_json)
-        report = migration.follow_final(scope.params, overwrite=overwrite)
+            _watch(migration.follow(scope.params, **options), as_json)
+            return 1  # it ends by itself only where it refuses to prune
+        report = migration.follow_final(
+            scope.params,
+            switch_early=switch_early,
+            on_ready=say_ready,
+            evidence=evidence,
+            **options,
+        )
         if write:
             write(report)
-    return emit(report, as_json, _finished)
+    return emit(report, as_json, finished, on_one_line=switch_early)
 
 
 def _watch(rounds: Iterable["Round"], as_json: bool) -> None:
@@ -97,26 +119,17 @@ def _whole_passes(each: "Round") -> None:
         line(f"whole pass of {tables}: {reason}.")
 
 
-def _finished(report: "FinalReport") -> None:
+def finished(report: "FinalReport") -> None:
     _whole_passes(report.last_round)
     line(f"caught up: {_did(report.last_round)}")
     line()
-    accounts.reconciliation(report.reconciliation)
-    totals: list[tuple[object, ...]] = []
-    for each in report.tables:
-        totals.append((each.table, each.rows, each.rows, each.target_rows))
-        totals += (
-            (f"  {m.column} {m.currency or ''}", m.legacy, m.expected, m.target) for m in each.money
-        )
-    table(("rows and money", "legacy", "expected", "target"), totals)
-    accounts.not_covered(report.not_covered)
+    show.verified_figures(report)
     for label, texts in (("rests on", report.rests_on), ("cannot see", report.cannot_see)):
         for text in texts if report.passed else ():
             line(f"{label}: {text}")
-    total = rows(sum(each.rows for each in report.tables))
-    left = accounts.behind(report.reconciliation)
-    verdict(
-        report,
-        f"legacy stood still, and every row is verified since its last change: {total}{left}.",
-        "do not cut over.",
-    )
+    then = "The target is sealed." if report.sealed else "Run `ac15 seal` to end the migration."
+    failure = "do not cut over."
+    if report.sealed:
+        failure = "the new system may have started on this target. It stays sealed."
+    passed = f"legacy stood still, and {show.matches(report)}. {then}"
+    verdict(show.without_rounding(report), passed, failure)

@@ -12,6 +12,7 @@ from . import migrate
 from .backfill import backfill
 from .demo import demo
 from .dual import dual
+from .ending import retire, seal, unseal
 from .follow import follow
 from .init import init
 from .sandbox import sandbox
@@ -29,6 +30,7 @@ def ac15() -> None:
     Your own schemas: ac15 init, check, plan, map, verify
     Old code and new: ac15 save, then ac15 dual check, run, explore
     A live legacy:    ac15 follow, then ac15 follow --final
+    The end:          ac15 seal, and later ac15 retire
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
     \b
@@ -39,7 +41,18 @@ def ac15() -> None:
     """
 
 
-for command in (*migrate.COMMANDS, backfill, demo, dual, follow, init, sandbox):
+for command in (
+    *migrate.COMMANDS,
+    backfill,
+    demo,
+    dual,
+    follow,
+    init,
+    retire,
+    sandbox,
+    seal,
+    unseal,
+):
     ac15.add_command(command)
 
 
@@ -65,7 +78,7 @@ def main(arguments: list[str] | None = None) -> int:
         message = "Interrupted."
         if arguments[0].startswith(("map", "clean")):
             message += " Only whole chunks are done: run the same command to finish the job."
-        if arguments[0] == "follow":
+        if arguments[0] == "follow" and "--final" not in arguments:
             message += " The same command goes on from here. For a verdict, run follow --final."
         click.echo(message, err=True)
         message += _show_notes(error.__cause__)

@@ -11,6 +11,7 @@ from .options import (
     expect_flag,
     json_flag,
     mapping_flag,
+    max_prune_flag,
     opened,
     sample_flags,
     scope_flags,
@@ -39,7 +40,7 @@ def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
 @expect_flag
 @click.option("--overwrite", is_flag=True, help="Replace rows that someone else wrote or changed.")
 @click.option("--prune", is_flag=True, help="With --all: remove our rows whose legacy row is gone.")
-@click.option("--max-prune", type=click.IntRange(0), metavar="N", help="Refuse to prune more rows.")
+@max_prune_flag
 @speed_flags
 def map_(
     as_json: bool,
@@ -60,14 +61,15 @@ def map_(
 @click.command()
 @scope_flags
 @click.option("--html", metavar="FILE", help="Also write the report as a page to print and sign.")
+@click.option("--differences", metavar="FILE.csv", help="List every row that differs there.")
 @speed_flags
-def verify(as_json: bool, html: str | None, **flags: Any) -> int:
+def verify(as_json: bool, html: str | None, differences: str | None, **flags: Any) -> int:
     """Compare every value with what the server computes from legacy."""
     from fixture.report.rendering import report_file
 
     page = nullcontext(None) if html is None else report_file(html, "signoff.html")
     with page as write, opened(flags) as (migration, scope):
-        report = migration.verify(scope)
+        report = migration.verify(scope, differences=differences)
         if write:
             write(report)
     return emit(report, as_json, show.verified)

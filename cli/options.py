@@ -53,6 +53,21 @@ expect_flag = click.option(
 )
 
 
+max_prune_flag = click.option(
+    "--max-prune", type=click.IntRange(0), metavar="N", help="Prune up to N rows, and refuse more."
+)
+evidence_flag = click.option(
+    "--evidence", metavar="FOLDER", help="Write what an auditor asks for into this new folder."
+)
+switch_flag = click.option(
+    "--param",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=pairs,
+    help="Set a switch of the mapping.",
+)
+
+
 def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for flag in reversed(flags):

@@ -86,7 +86,7 @@ def _money(tables: Sequence["reports.Compared"]) -> None:
     table(headings[:width], ((label.rstrip(), *rest)[:width] for label, *rest in listed))
 
 
-def verified(report: "reports.VerifyReport") -> None:
+def verified_figures(report: "reports.VerifyReport") -> None:
     totals = {total.legacy for each in report.tables for total in each.money}
     accounts.reconciliation(report.reconciliation, totals)
     if not report.passed or any(each.not_ours for each in report.tables):
@@ -106,12 +106,24 @@ def verified(report: "reports.VerifyReport") -> None:
     accounts.not_covered(report.not_covered)
     if report.different_moments:
         line("Its parts were read at different moments: this holds only if nobody wrote meanwhile.")
+
+
+def matches(report: "reports.VerifyReport") -> str:
     total = sum(each.rows for each in report.tables)
     checked = "1 row matches" if total == 1 else f"{rows(total)} match"
+    return f"{checked} in every column{accounts.behind(report.reconciliation)}"
+
+
+def without_rounding(report: "reports.VerifyReport") -> "reports.VerifyReport":
+    """The table of money has counted those rows."""
+    return replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded"))
+
+
+def verified(report: "reports.VerifyReport") -> None:
+    verified_figures(report)
+    scope = report.scope
     verdict(
-        replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded")),
-        f"{report.scope}: {checked} in every column{accounts.behind(report.reconciliation)}.",
-        f"{report.scope}: {_failure(report)}.",
+        without_rounding(report), f"{scope}: {matches(report)}.", f"{scope}: {_failure(report)}."
     )
 
 

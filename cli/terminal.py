@@ -78,10 +78,10 @@ def findings(found: Iterable["Finding"], label: str, color: str) -> None:
             line(f"    {key}: {values}" if values else f"    {key}")
 
 
-def emit(report: R, as_json: bool, show: Callable[[R], None]) -> int:
+def emit(report: R, as_json: bool, show: Callable[[R], None], on_one_line: bool = False) -> int:
     """Prints a report, and returns its exit status."""
     if as_json:
-        click.echo(json.dumps(report.as_dict(), indent=2))
+        click.echo(json.dumps(report.as_dict(), indent=None if on_one_line else 2))
     else:
         show(report)
     return 0 if report.passed else 1

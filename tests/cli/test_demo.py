@@ -51,12 +51,13 @@ def test_the_demo_passes_fails_on_a_cent_repairs_it_and_leaves_nothing(demo, tmp
         *((command, True) for command in ("map2", "verify2", "idem2")),
         ("verify", False),
         *((command, True) for command in ("map --overwrite", "verify", "clean", "clean2")),
+        *((command, True) for command in ("follow --final", "seal")),
         ("dual run dual.toml", True),
         ("dual explore dual.toml --seed 1", False),
     ]
     ((example,),) = [finding["examples"] for finding in steps[7]["findings"]]
     assert example["values"] == {"expected": "204527.05", "actual": "204527.04"}
-    assert {table["still_needed"] + table["not_ours"] for table in steps[-3]["tables"]} == {0}
+    assert {table["still_needed"] + table["not_ours"] for table in steps[11]["tables"]} == {0}
     assert [(f["table"], f["column"]) for f in steps[-1]["findings"]] == [
         ("t_user_expense", "spend")
     ]
@@ -64,13 +65,13 @@ def test_the_demo_passes_fails_on_a_cent_repairs_it_and_leaves_nothing(demo, tmp
 
 
 @pytest.mark.sweep
-def test_the_demo_tells_its_story_in_under_130_lines_as_the_readme_shows(demo):
+def test_the_demo_tells_its_story_in_under_140_lines_as_the_readme_shows(demo):
     out, _ = demo().communicate(timeout=300)
-    assert len(out.splitlines()) < 130
+    assert len(out.splitlines()) < 140
     readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     for shown in re.findall("```text\n(.*?)```", readme, re.DOTALL):
         assert set(shown.splitlines()) - {"…"} <= set(out.splitlines())
-    assert (out.count("PASS  "), out.count("FAIL  "), out.count("$ ac15 ")) == (11, 2, 14)
+    assert (out.count("PASS  "), out.count("FAIL  "), out.count("$ ac15 ")) == (13, 2, 17)
 
 
 @pytest.mark.sweep

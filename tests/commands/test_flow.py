@@ -211,7 +211,7 @@ def test_idem_fails_when_the_rerun_writes_or_is_refused(notes):
     notes.passes("map")
     for side, change in (
         (notes.legacy, "UPDATE note SET body = 'uno' WHERE id = 1"),
-        (notes.target, "DELETE FROM note WHERE id = 2"),
+        (notes.target, "DELETE FROM note"),
     ):
         side(change)
         failed = notes.run("idem", "--json")

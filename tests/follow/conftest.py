@@ -14,6 +14,8 @@ def logging():
 def logged(make_site, logging, monkeypatch):
     """Both sides on one server, whose log so has our own writes too."""
     monkeypatch.setattr("fixture.commands.follow.run.ROUND_SECONDS", 0)
+    # So that a round does only what the log asks for, however quick the machine is.
+    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 0)
     return make_site(logging)
 
 

@@ -200,11 +200,10 @@ def test_an_xa_transaction_counts_when_it_commits(shop):
         assert did(after("XA ROLLBACK 'two'")) == (0, 0, 0, 0)
         prepare("three", 3)
         after()
-    assert "prepared" in [
-        each["kind"] for each in shop.passes("follow", "--final", "--json").json["warnings"]
-    ]
+    outcome = shop.run("follow", "--final", "--json")
     shop.legacy("XA COMMIT 'three'")
-    assert len(all_verifies(shop)["last_round"]["whole_passes"]) == 4
+    assert (outcome.code, outcome.findings) == (1, [("", None, "uncommitted", 0)])
+    assert all_verifies(shop)["last_round"]["updated"] == 2
     assert shop.target("SELECT cents FROM wallet") == [("300",), ("300",)]
 
 

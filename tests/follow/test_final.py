@@ -1,91 +1,181 @@
-"""The verdict of `follow --final`, and what it goes on from."""
+"""The verdict of `follow --final`, its checkpoint, and what it goes on from."""
 
 import json
 import re
 
 import pytest
 from following import MAPPING, all_verifies, did, following, logging_server, with_shop
-from sites import LEGACY
+from sites import LEGACY, TARGET
 
-from fixture.commands.follow import final
+from fixture import Ac15Error, Execution, Migration
 
 pytestmark = pytest.mark.servers
+
+WRITERS = (
+    ["follow"],
+    ["follow", "--final", "--overwrite"],
+    ["map"],
+    ["idem", "--all"],
+    ["clean", "--force"],
+)
 
 
 def passes_made(site):
     return [each["table"] for each in all_verifies(site)["last_round"]["whole_passes"]]
 
 
-def test_a_pass_gives_its_totals_and_says_what_it_rests_on(shop):
+def test_a_pass_gives_the_figures_of_verify_and_says_what_it_rests_on(shop):
     shop.legacy("UPDATE share SET closed = 1 WHERE id = 2")
     out = shop.passes("follow", "--final", "--html", "page.html").out
-    assert re.search(r"\n  cents +150\.125 +150\.13 +150\.13\n", out)
-    assert "cannot see: A change that the binary log lacks" in out
-    assert out.endswith("its last change: 8 rows; 1 row left out.\n")
+    assert re.search(r"\nwallet.cents +150\.125 +150\.13 +0\.005 +1\n", out)
+    assert "8 rows match in every column; 1 row left out. Run `ac15 seal`" in out
     page = " ".join(re.sub("<[^>]*>", " ", (shop.folder / "page.html").read_text()).split())
-    for text in (
-        "PASS",
-        "cents 150.125 150.13 150.13",
-        "amount 11.00 5.00 6.00 0.00",
-        "What it rests on",
-    ):
+    for text in ("PASS", "cents 150.125 0.005 150.13 150.13", "What it rests on"):
         assert text in page
 
 
-def test_an_amount_that_was_not_logged_fails_and_the_next_run_mends_it(shop):
+@pytest.mark.parametrize("flags", [(), ("--switch-early",)], ids=["pause", "early"])
+def test_an_amount_that_was_not_logged_is_mended_in_the_same_run(shop, flags):
     shop.passes("follow", "--final")
     shop.legacy("SET sql_log_bin = 0; UPDATE line SET price = 4.01 WHERE id = 1")
-    outcome = shop.run("follow", "--final", "--json")
-    assert (outcome.code, outcome.findings) == (
-        1,
-        [("item", "price", "total", 0), ("", None, "unlogged", 0)],
-    )
-    assert passes_made(shop) == ["item"]
+    out = shop.passes("follow", "--final", *flags).out
+    assert "caught up: 0 inserted, 1 updated, 0 pruned" in out
+    assert out.startswith("READY") == out.endswith("The target is sealed.\n") == bool(flags)
+    assert shop.target.value("SELECT price FROM item WHERE id = 1") == "4.01"
 
 
 @pytest.mark.parametrize(
-    ("sql", "first", "then"),
+    ("sql", "cause"),
     [
-        ("UPDATE wallet SET cents = cents - 1 LIMIT 1", ("wallet", "cents", "total", 0), "changed"),
-        ("INSERT INTO item VALUES (99, NULL, NULL)", ("item", None, "total", 0), "extra"),
+        ("UPDATE stake SET amount = 11 - amount", ("stake", None, "changed", 2)),
+        ("UPDATE item SET id = 99 WHERE id = 1", ("item", None, "deleted", 1)),
+        ("INSERT INTO item VALUES (99, NULL, NULL)", ("item", None, "extra", 1)),
     ],
 )
-def test_a_change_in_the_target_fails_and_the_next_run_names_the_row(shop, sql, first, then):
+def test_a_change_in_the_target_fails_it_and_is_kept(shop, sql, cause):
+    with following(shop):
+        shop.target(sql)
+    before = shop.target("SELECT * FROM item"), shop.target("SELECT * FROM stake")
+    outcome = shop.run("follow", "--final", "--json")
+    assert (outcome.code, outcome.findings[0]) == (1, cause)
+    assert (shop.target("SELECT * FROM item"), shop.target("SELECT * FROM stake")) == before
+
+
+def test_a_minted_id_that_someone_has_replaced_has_to_be_accepted(shop):
+    with following(shop):
+        shop.target("UPDATE ids SET new = 'issued elsewhere' WHERE old = 1")
+    assert shop.run("follow", "--final", "--json").findings == [("ids", "new", "changed", 1)]
+    shop.passes("follow", "--final", "--overwrite")
+
+
+def test_ready_comes_first_and_the_verdict_is_of_that_moment(shop):
+    ready, verdict = map(
+        json.loads, shop.passes("follow", "--final", "--switch-early", "--json").out.splitlines()
+    )
+    assert (ready, verdict["passed"], verdict["sealed"]) == ({"ready": True}, True, True)
+    shop.target("DELETE FROM item")
+    history = shop.passes("seal", "--json").json["history"]
+    assert [event["event"] for event in history] == ["sealed early", "verdict passed"]
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one server", "two servers"])
+def test_every_worker_reads_the_snapshots_of_ready(make_site, logging, server, monkeypatch, apart):
+    monkeypatch.setattr("fixture.commands.verdict.snapshots.PARALLEL_FROM_ROWS", 0)
+    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 1)
+    shop = with_shop(make_site(server if apart else logging, logging))
+    migration = Migration(shop.folder / "mapping.toml", execution=Execution(jobs=3))
+    everything = "DELETE FROM item; DELETE FROM ids; UPDATE wallet SET cents = 0"
+    report = migration.follow_final(switch_early=True, on_ready=lambda: shop.target(everything))
+    assert (report.passed, [table.target_rows for table in report.tables]) == (True, [2, 2, 2, 3])
+
+
+def test_a_fail_after_ready_leaves_the_target_sealed_and_says_so(shop):
+    with following(shop):
+        shop.legacy("SET sql_log_bin = 0; UPDATE line SET price = 10 - price WHERE id < 3")
+    outcome = shop.run("follow", "--final", "--switch-early", "--evidence", "out")
+    assert (outcome.code, outcome.out[:5]) == (1, "READY")
+    assert outcome.out.endswith("It stays sealed.\n")
+    assert "<strong>FAIL</strong>" in (shop.folder / "out/verdict.html").read_text()
+    assert shop.run("seal").out.endswith("is sealed, but has no passing verdict.\n")
+    shop.refuses(2, "follow")
+
+
+def test_a_run_that_is_cut_off_after_ready_leaves_no_verdict(shop):
+    def kill_connections():
+        others = (
+            "SELECT id FROM information_schema.processlist WHERE db = %s AND id <> CONNECTION_ID()"
+        )
+        for (number,) in shop.target(others, TARGET):
+            shop.target(f"KILL {number}")
+
     shop.passes("follow", "--final")
-    shop.target(sql)
-    outcome = shop.run("follow", "--final", "--json")
-    assert (outcome.code, outcome.findings[0]) == (1, first)
-    outcome = shop.run("follow", "--final", "--json")
-    assert (outcome.code, outcome.findings[0]) == (1, (first[0], None, then, 1))
+    with pytest.raises(Ac15Error, match="The target is sealed, and has no verdict"):
+        Migration(shop.folder / "mapping.toml").follow_final(
+            switch_early=True, on_ready=kill_connections
+        )
+    assert shop.refuses(1, "seal", "--json").findings == [("", None, "no_verdict", 0)]
 
 
 @pytest.mark.parametrize(
-    "sql", ["INSERT INTO sessions VALUES (1)", "UPDATE share SET campus = campus + 1"]
+    "sql",
+    [
+        "INSERT INTO item VALUES (NULL, NULL, 1)",
+        "INSERT INTO ids VALUES (9, '')",
+        "INSERT INTO refund VALUES (1)",
+    ],
+    ids=["a mapped table", "an identity", "a child"],
 )
-def test_a_write_to_legacy_meanwhile_fails_it(shop, monkeypatch, sql):
-    with monkeypatch.context() as patched:
-        patched.setattr(final, "check_whole", lambda *_: shop.legacy(sql))
-        outcome = shop.run("follow", "--final", "--json")
-    assert (outcome.code, outcome.findings, outcome.json["stood_still"]) == (
-        1,
-        [("", None, "moving", 0)],
-        False,
-    )
-    assert passes_made(shop) == []
-
-
-def test_sql_that_reads_the_clock_always_gets_a_whole_pass(logged):
-    shop = with_shop(logged, MAPPING.replace("closed = 0", "closed < YEAR(NOW())"))
+def test_a_target_that_has_changed_since_its_verdict_is_not_written(shop, sql):
+    shop.target("CREATE TABLE refund (item bigint, FOREIGN KEY (item) REFERENCES item (id))")
     shop.passes("follow", "--final")
-    assert passes_made(shop) == ["stake"]
+    shop.target(sql)
+    shop.legacy("DELETE FROM line WHERE id = 2")
+    for command in WRITERS:
+        assert "the new system may be using it" in shop.refuses(2, *command).err
+    assert shop.passes("unseal", "--reason", "a rehearsal", "--json").json["lifted"] == "checkpoint"
+    shop.passes("map", "--all")
 
 
-def test_so_does_a_virtual_column_that_reads_it(shop):
-    if "MariaDB" not in shop.legacy.value("SELECT VERSION()"):
-        pytest.skip("MySQL allows no such column")
-    shop.legacy("ALTER TABLE share DROP closed, ADD closed int AS (NOW() < '2001-01-01') VIRTUAL")
+def test_a_checkpoint_stands_until_a_row_is_changed(shop):
     shop.passes("follow", "--final")
-    assert passes_made(shop) == ["stake"]
+    shop.passes("map", "--all")
+    shop.passes("idem", "--all")
+    with following(shop) as after:
+        shop.target("INSERT INTO item VALUES (NULL, NULL, 1)")
+        with pytest.raises(Ac15Error, match="the new system may be using it"):
+            after("DELETE FROM line")
+    assert shop.target.value("SELECT COUNT(*) FROM item") == "4"
+
+
+def test_after_a_rehearsal_it_goes_on(shop):
+    shop.passes("follow", "--final")
+    with following(shop) as after:
+        assert did(after("UPDATE line SET price = 1")) == (0, 3, 0, 0)
+    shop.legacy("DELETE FROM line WHERE id = 1")
+    assert shop.passes("map2", "--all", "--prune", "--json").tables("pruned")["item"] == (1,)
+
+
+@pytest.mark.parametrize(
+    ("in_target", "in_legacy", "status", "remarks"),
+    [
+        ("DO 0", "DO 0", 0, []),
+        ("DELETE FROM item", "DO 0", 0, []),
+        ("DELETE FROM item", "DELETE FROM line", 0, ["legacy_shrunk"]),
+        ("DELETE FROM item", f"DROP DATABASE {LEGACY}", 0, ["legacy_unread"]),
+        ("DELETE FROM item", "UPDATE line SET price = 0", 1, ["moving"]),
+        ("DO 0", "SET sql_log_bin = 0; UPDATE line SET price = 0", 1, ["differing"]),
+    ],
+)
+def test_a_seal_takes_the_checkpoint_s_verdict_unless_legacy_went_on(
+    shop, in_target, in_legacy, status, remarks
+):
+    verdict = shop.passes("follow", "--final", "--json").json
+    shop.target(in_target)
+    shop.legacy(in_legacy)
+    sealed = shop.run("seal", "--json")
+    assert (sealed.code, sealed.json["sealed"]) == (status, not status)
+    assert [each["kind"] for each in sealed.json["findings"] + sealed.json["warnings"]] == remarks
+    assert status or sealed.json["verdict"]["verified_at"] == verdict["verified_at"]
 
 
 def test_a_changed_mapping_or_another_command_calls_for_a_whole_pass(shop):

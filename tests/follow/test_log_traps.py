@@ -80,7 +80,7 @@ def rewrite_events(monkeypatch, change):
 
 
 def test_a_definition_from_a_dump_costs_only_its_own_table_a_whole_pass(shop):
-    with following(shop) as after:
+    with following(shop, max_prune=3) as after:
         assert whole(after("--\n-- Sessions\n--\n/*!40000 ALTER TABLE sessions ADD m int */")) == {}
         round_ = after("--\n/*!40000 TRUNCATE line */")
     assert whole(round_) == {"item": "legacy ran TRUNCATE on what it reads"}

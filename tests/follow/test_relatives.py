@@ -172,8 +172,8 @@ def test_a_reference_follows_an_identity_in_its_parent_s_key(logged):
 
 def test_a_parent_that_someone_else_adds_is_found(logged):
     logged.use_mapping(dropping(logged, 'target_where = "kind = 1"'))
-    logged.passes("follow", "--final")
-    logged.target("INSERT INTO p VALUES (9, 30, 2)")
+    with following(logged):
+        logged.target("INSERT INTO p VALUES (9, 30, 2)")
     all_verifies(logged, [1])
     assert logged.target.value("SELECT no FROM t WHERE id = 3") == "9"
 

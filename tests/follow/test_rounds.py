@@ -121,10 +121,7 @@ def test_two_rows_with_one_target_key_wait_until_one_is_gone(shop):
         (
             (),
             "SET binlog_format = STATEMENT; UPDATE account SET balance = 3",
-            dict.fromkeys(
-                ["wallet", "stake", "purchase", "item"],
-                "a change was logged as a statement. Set binlog_format = ROW",
-            ),
+            {"wallet": "a change was logged as a statement. Set binlog_format = ROW"},
         ),
         (
             (
@@ -152,7 +149,7 @@ def test_what_has_no_keys_gets_a_whole_pass(logged, change, sql, expected):
         "CREATE VIEW inner_view AS SELECT * FROM account; "
         "CREATE VIEW outer_view AS SELECT * FROM inner_view"
     )
-    with following(shop) as after:
+    with following(shop, max_prune=2) as after:
         round_ = after(sql)
         assert (whole(round_), round_.waiting) == (expected, 0)
         assert sum(did(round_)) > 0

@@ -153,7 +153,7 @@ def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_s
 @pytest.mark.long
 def test_the_runbook_runs(make_site, logging):
     site = make_site(logging).with_sample()
-    before, during, after = (
+    before, during, after, later = (
         [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
         for block in re.findall("```sh\n(.*?)```", RUNBOOK.read_text(encoding="utf-8"), re.DOTALL)
     )
@@ -168,6 +168,6 @@ def test_the_runbook_runs(make_site, logging):
         process.send_signal(signal.SIGINT)
         assert "The same command goes on from here." in process.communicate(timeout=60)[1]
     site.legacy("DELETE FROM t_expenditure_log LIMIT 1")
-    final, *_ = (site.passes(*command).out for command in after)
+    final, *_ = (site.passes(*command).out for command in after + later)
     assert final.startswith("caught up: 0 inserted, 0 updated, 1 pruned, ")
     assert "<strong>PASS</strong>" in Path("cut-over.html").read_text(encoding="utf-8")

@@ -106,7 +106,8 @@ def test_what_others_put_in_a_column_that_we_gave_up_stays(blank, maps_again):
     if maps_again:
         blank.passes("map")
     blank.target("UPDATE t SET note = 'later'")
-    blank.passes("clean")
+    assert fails(blank, "clean") == CHANGED  # the row that we inserted
+    blank.passes("clean", "--force")
     assert blank.target("SELECT * FROM t") == [("1", "99.00", None, "later")]
 
 

@@ -24,5 +24,9 @@ def test_each_kind_of_row_has_its_fate(stored, plainly, with_overwrite, for_an_i
     assert [fate(stored, mode) for mode in modes] == [plainly, with_overwrite, for_an_identity]
 
 
+def test_a_row_that_someone_has_deleted_is_not_put_back():
+    assert {fate(None, mode, stays_deleted=True) for mode in OnConflict} == {Fate.REFUSE_DELETED}
+
+
 def test_a_row_that_another_identity_may_have_minted_is_left():
     assert fate(OURS, OnConflict.KEEP_ANY) is Fate.LEAVE

@@ -102,10 +102,13 @@ def test_wide_rows_are_undone_in_portions_as_if_at_once(books, monkeypatch):
     assert (books.clean("--force"), books.target.contents()) == ((2, 1, 1), before)
 
 
-def test_a_row_deleted_since_is_written_again_and_does_not_stop_clean(books):
+def test_a_row_deleted_since_is_written_again_only_if_asked_and_does_not_stop_clean(books):
     books.map()
     books.target("DELETE FROM entry WHERE ref = 'b'")
-    assert (books.map(), books.rows()) == ((1, 0, 1), [A, B])
+    assert books.refusal("map") == ("deleted", ["b"])
+    assert (books.map("--overwrite"), books.rows()) == ((1, 0, 1), [A, B])
+    books.target("DELETE FROM entry")
+    assert (books.map(), books.rows()) == ((2, 0, 0), [A, B])
     books.target("DELETE FROM entry WHERE ref = 'b'")
     assert (books.clean(), books.rows()) == ((1, 0, 0), [])
 

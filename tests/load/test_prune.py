@@ -54,13 +54,26 @@ def test_in_a_tree_a_leaf_goes_before_the_load_and_a_branch_after_it(blank):
     assert pruned(blank) == {"t": (1, 2)}
 
 
-def test_a_parent_that_is_in_the_way_is_named_with_a_way_out(blank):
+def test_a_parent_that_is_in_the_way_of_its_successor_goes_in_the_same_transaction(blank):
     one_table(blank, NAMED, POINTING, "(1, 'root', NULL), (2, 'leaf', 1)")
     migrates(blank, "--all")
     blank.legacy("UPDATE t SET id = 9 WHERE id = 1; UPDATE t SET up = 9 WHERE id = 2")
-    assert "run `clean --all` and then `map --all`" in blank.refuses(1, *PRUNE).out
-    blank.passes("clean", "--all")
-    migrates(blank, "--all")
+    assert pruned(blank) == {"t": (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "gone", "is_refused"),
+    [(2, 2, True), (2, 1, False), (1001, 1000, False), (10_009, 1001, True), (10_010, 1001, False)],
+)
+def test_by_default_it_neither_empties_a_table_nor_takes_much_of_it(blank, rows, gone, is_refused):
+    mapping = section(blank, "id INT PRIMARY KEY", rows=", ".join(f"({n})" for n in range(rows)))
+    blank.use_mapping(mapping + section(blank, "id INT PRIMARY KEY", rows="(1)", name="other"))
+    blank.passes("map", "--all")
+    blank.legacy(f"DELETE FROM t WHERE id < {gone}")
+    if is_refused:
+        assert blank.refuses(1, *PRUNE, "--json").findings == [("t", None, "max_prune", gone)]
+    flags = ("--max-prune", gone) if is_refused else ()
+    assert blank.passes(*PRUNE, *flags, "--json").tables("pruned")["t"] == (gone,)
 
 
 def test_a_key_may_refer_to_a_parent_that_is_new(blank):

@@ -1,6 +1,9 @@
 """One mapping never undoes what another wrote, and a changed mapping loses track of nothing."""
 
+import re
+
 import pytest
+from small_tables import edit_mapping
 
 SECTION = """
 [tables.x]
@@ -117,3 +120,20 @@ def test_clean_names_the_rows_of_another_mapping_file_as_another_section_s(shops
     shops.passes("map", "--all")
     cleaned = shops.passes("clean", "--all", "--json")
     assert cleaned.tables("deleted", "other_sections", "not_ours") == {"x": (1, 2, 0)}
+
+
+def test_verify_names_the_rows_of_another_section(shared):
+    verified = shared.passes("verify", "--all", "--json")
+    assert verified.tables("not_ours", "other_sections") == {"x": (4, 1)}
+    assert shared.passes("verify", "--all", "--html", "page.html").out.splitlines()[3:5] == [
+        "table  rows  columns  missing  extra  differing  other sections  not ours",
+        "x         2        3        0      0          0               1         3",
+    ]
+    page = (shared.folder / "page.html").read_text(encoding="utf-8")
+    table = page.partition('id="tables"')[2].partition("</table>")[0]
+    assert re.findall('class="n[^>]*>([^<]*)', table) == [
+        *("Legacy rows", "Target rows", "Missing", "Extra", "Differing"),
+        *("Other sections", "Not ours", "2", "2", "0", "0", "0", "1", "3"),
+    ]
+    edit_mapping(shared, "shop = 2", "no_such_column = 2")
+    assert shared.passes("verify", "--all", "--json").tables("other_sections") == {"x": (0,)}

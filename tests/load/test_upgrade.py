@@ -1,16 +1,12 @@
-"""A journal of format 1 opens whole, wherever its move to format 2 is killed."""
+"""A journal of format 1 opens whole, wherever its move to format 3 is killed."""
 
-import multiprocessing
-import os
-import signal
 from itertools import count
 
-import pymysql
 import pytest
+from killing import is_killed, nth
 from sites import LEAST_PRIVILEGES
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table
 
-from fixture.cli.main import main
 from fixture.load.journal import upgrade
 
 pytestmark = pytest.mark.servers
@@ -50,32 +46,6 @@ def marks(site):
     )
 
 
-def is_killed(is_the_moment):
-    """Runs `map --all` until just after the statement that `is_the_moment` picks."""
-    query = pymysql.Connection.query
-
-    def dying(connection, sql, unbuffered=False):
-        result = query(connection, sql, unbuffered)
-        if is_the_moment(str(sql)):
-            os.kill(os.getpid(), signal.SIGKILL)
-        return result
-
-    def command():
-        pymysql.Connection.query = dying
-        os._exit(main(["map", "--all", "--jobs", "1"]))
-
-    process = multiprocessing.get_context("fork").Process(target=command)
-    process.start()
-    process.join()
-    assert process.exitcode in (0, -signal.SIGKILL)
-    return process.exitcode != 0
-
-
-def nth(number, *starts):
-    seen = count(1)
-    return lambda sql: sql.startswith(starts) and next(seen) == number
-
-
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.sweep
 def test_a_kill_after_any_statement_of_the_move_loses_nothing(blank, monkeypatch):
@@ -103,7 +73,7 @@ def test_a_move_that_is_killed_half_way_is_finished_by_clean(blank, monkeypatch,
     cleaned = blank.passes("clean", "--all", "--json")
     assert cleaned.tables("deleted", "restored") == {"t": (rows - 1, 1)}
     assert blank.target.contents() == THEIRS
-    assert marks(blank) == [(t, "ac15 journal, format 2") for t in ("ac15_journal", "ac15_scopes")]
+    assert marks(blank) == [(t, "ac15 journal, format 3") for t in ("ac15_journal", "ac15_scopes")]
 
 
 def test_an_account_that_may_not_drop_tables_keeps_the_journal_beside(blank):
@@ -141,5 +111,5 @@ def test_a_key_that_became_text_before_the_move_is_refused(blank):
 
 def test_a_later_format_is_refused(blank):
     as_first_released(blank, 1)
-    blank.target("ALTER TABLE ac15_journal COMMENT 'ac15 journal, format 3'")
-    assert "this release reads 'ac15 journal, format 2'" in blank.refuses(2, "clean").err
+    blank.target("ALTER TABLE ac15_journal COMMENT 'ac15 journal, format 4'")
+    assert "this release reads 'ac15 journal, format 3'" in blank.refuses(2, "clean").err

@@ -4,10 +4,17 @@ The club has each kind: an AUTO_INCREMENT id, NULL, a constant, CURRENT_TIMESTAM
 Member 2's rows were inserted and then updated, 3's overwritten, and 5's found as they should be.
 """
 
+from itertools import count
+
 import pytest
+from killing import is_killed, nth
 from released_data import SECOND, read, restore, undone, users_rows, written
+from sites import LEAST_PRIVILEGES
 
 pytestmark = pytest.mark.servers
+
+MARK = """SELECT table_comment FROM information_schema.tables
+    WHERE table_schema = DATABASE() AND table_name = 'ac15_journal'"""
 
 
 @pytest.fixture
@@ -71,3 +78,39 @@ def test_an_edit_to_a_mapped_column_is_refused(club, table, edit, is_mapped_agai
         outcome = club.run(command, "--all", "--json")
         assert (outcome.code, outcome.findings) == (1, [(table, None, "changed", 1)])
     assert users_rows(club) == edited
+
+
+@pytest.mark.parametrize("is_mapped_again", [False, True])
+def test_someone_s_value_in_a_generated_column_stops_a_delete(club, is_mapped_again):
+    club.target("UPDATE entry SET note = 'wire 77' WHERE id = 1")
+    if is_mapped_again:
+        club.passes("map", "--all")
+    outcome = club.run("clean", "--all", "--json")
+    assert (outcome.code, outcome.findings) == (1, [("entry", None, "changed", 1)])
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_kill_after_any_write_of_the_upgrade_loses_nothing(blank, before):
+    for point in count(1):
+        for side in (blank.legacy, blank.target):
+            side(f"DROP DATABASE {side.name}; CREATE DATABASE {side.name}; USE {side.name}")
+        club = restore(blank, "club", SECOND)
+        was_killed = is_killed(nth(point, "ALTER", "INSERT", "DELETE", "COMMIT"))
+        club.passes("clean", "--all")
+        assert users_rows(club) == before
+        assert "format 3" in club.target.value(MARK)
+        if not was_killed:
+            break
+    assert point > 10
+
+
+def test_an_account_that_may_not_alter_tables_upgrades_the_books_alone(club, before):
+    club.use_account(LEAST_PRIVILEGES)
+    assert written(club, "map", "--all") == {}
+    assert club.target.value(MARK) == "ac15 journal, format 2"
+    assert all(
+        book.startswith('{"format":3,') for (book,) in club.target("SELECT book FROM ac15_scopes")
+    )
+    club.passes("clean", "--all")
+    assert users_rows(club) == before

@@ -80,7 +80,10 @@ def test_changes_in_legacy_reach_the_rows_of_the_release(shop):
     shop.legacy("UPDATE old_rate SET note = 'new' WHERE tier = -1")
     shop.legacy("DELETE FROM old_rate WHERE tier = 1; DELETE FROM old_refund")
     assert written(shop, "map", *OWNERS) == {"account": (0, 2, 0), "posting": (0, 1, 0)}
-    assert written(shop, "map2", "--all", "--prune") == {"rate": (0, 1, 1), "refunds": (0, 0, 1)}
+    assert written(shop, "map2", "--all", "--prune", "--max-prune", 2) == {
+        "rate": (0, 1, 1),
+        "refunds": (0, 0, 1),
+    }
     assert shop.target("SELECT id, number, balance FROM account ORDER BY id") == [
         ("70", ODD, "1.50"),
         ("71", PADDED, "1.50"),

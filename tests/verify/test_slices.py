@@ -3,7 +3,7 @@
 import pytest
 from small_tables import one_table, small_chunks
 
-from fixture.commands import verify
+from fixture.verify import rows as verify
 
 pytestmark = pytest.mark.servers
 

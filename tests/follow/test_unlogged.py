@@ -1,9 +1,14 @@
-"""Rows that go wrong with no event of their own. `--final` agrees with `verify --all` on each."""
+"""Rows that go wrong with no event of their own are mended or reported."""
+
+from types import SimpleNamespace
 
 import pytest
+from following import MAPPING as SHOP
+from following import did, following, whole, with_shop
 from sites import LEGACY
 
 from fixture.binlog.statements import Statement
+from fixture.commands.follow import recheck
 
 PARENT, CHILD = "p (id int PRIMARY KEY, code int UNIQUE)", "k (id int PRIMARY KEY, code int"
 ROWS = "INSERT INTO p VALUES (1, 1); INSERT INTO k VALUES (1, 1)"
@@ -103,19 +108,79 @@ def test_the_child_is_mended_or_fails_the_run(
     assert (statuses, logged.target.value("SELECT code FROM k")) == ([status, status], code)
 
 
-def test_children_of_a_parent_that_came_back_under_a_new_id_are_found(shop):
+def test_children_of_a_parent_that_came_back_under_a_new_id_are_mended(shop):
     shop.target("ALTER TABLE item DROP FOREIGN KEY item_ibfk_1")
+    with following(shop):
+        shop.target("DELETE FROM purchase WHERE price = 10")
+    shop.passes("follow", "--final", "--overwrite")
+    assert shop.target("SELECT purchase_id FROM item ORDER BY id") == [("3",), ("3",), ("2",)]
+
+
+def test_a_view_over_a_table_that_the_account_cannot_see_is_read_again(logged):
+    shop = with_shop(logged, SHOP.replace('from = "account"', 'from = "shown"'))
+    shop.legacy("""CREATE VIEW shown AS SELECT * FROM account;
+        DROP USER IF EXISTS reader; CREATE USER reader IDENTIFIED BY 'reader';
+        GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS ON *.* TO reader""")
+    for table in ("shown", "share", "orders", "line"):
+        shop.legacy(f"GRANT SELECT, SHOW VIEW ON {table} TO reader")
+    shop.setenv(AC15_LEGACY_USER="reader", AC15_LEGACY_PASS="reader")
     shop.passes("follow", "--final")
-    shop.target("DELETE FROM purchase WHERE price = 10")
-    shop.legacy("UPDATE orders SET uid = 2")
-    assert shop.run("follow", "--final", "--json").findings[0] == (
-        "item",
-        "purchase_id",
-        "dangling",
-        2,
-    )
-    shop.passes("follow", "--final")
-    shop.passes("verify", "--all", "--batch", 2)
+    shop.legacy("UPDATE account SET balance = IF(uid = 1, 50.125, 100)")
+    assert shop.passes("follow", "--final", "--json").json["last_round"]["updated"] == 2
+
+
+@pytest.fixture
+def with_time(monkeypatch):
+    """Each round verifies every table again."""
+    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99)
+    monkeypatch.setattr("fixture.commands.follow.recheck.SHARE", 10**9)
+    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 1)
+
+
+def test_what_the_log_lacks_is_found_while_follow_has_time(shop, with_time):
+    with following(shop) as after:
+        round_ = after("SET sql_log_bin = 0; UPDATE line SET price = 10 - price WHERE id < 3")
+        assert (did(round_), whole(round_), round_.rechecked) == ((0, 2, 0, 0), {}, 9)
+        assert did(after("INSERT INTO account VALUES (3, 1); DELETE FROM line WHERE id = 3")) == (
+            1,
+            0,
+            1,
+            0,
+        )
+        shop.target("UPDATE wallet SET cents = 0 WHERE cents = 100")
+        assert [(f.table, f.kind) for f in after().findings] == [("wallet", "changed")]
+        shop.target("UPDATE ids SET new = CONCAT(LEFT(new, 25), '!') WHERE old = 2")
+        assert ("ids", "wrong_identity") in [(f.table, f.kind) for f in after().findings]
+
+
+def test_verifying_again_takes_a_tenth_of_the_time(shop, monkeypatch):
+    """By a clock on which each slice takes a second."""
+    clock, verify = SimpleNamespace(now=0), recheck.compare_rows
+
+    def slowly(*arguments):
+        clock.now += 1
+        return verify(*arguments)
+
+    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99)
+    monkeypatch.setattr(recheck, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(recheck, "compare_rows", slowly)
+    with following(shop) as after:
+        for _ in range(45):
+            clock.now += 1
+            after()
+    assert clock.now == 45 + 6  # the first slice was due at once
+
+
+def test_a_statement_that_names_nothing_of_ours_costs_no_whole_pass(shop):
+    shop.legacy("""DROP DATABASE IF EXISTS crm; CREATE DATABASE crm;
+        CREATE TABLE crm.heartbeat (id int PRIMARY KEY, n int); SET binlog_format = STATEMENT""")
+    with following(shop) as after:
+        round_ = after(
+            "INSERT INTO crm.heartbeat VALUES (1, 1) ON DUPLICATE KEY UPDATE n = 2",
+            "INSERT INTO sessions VALUES (1)",
+            "USE crm; CREATE TABLE account (n int); INSERT INTO account VALUES (1)",
+        )
+    assert whole(round_) == {}
 
 
 @pytest.mark.parametrize(
