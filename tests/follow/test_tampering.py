@@ -169,5 +169,5 @@ def test_switching_early_judges_the_target_as_it_was_at_ready(logged, seed):
         if was_right:
             writer.join()
         new_system.connection.close()
-    assert (report.passed, report.sealed) == (was_right == [True], bool(was_right))
+    assert (report.passed, report.sealed) == (was_right == [True], bool(was_right)), report.findings
     assert report.legacy.database == LEGACY
