@@ -67,7 +67,11 @@ def sealed(report: "SealReport") -> None:
     if report.verdict:
         grounds = f"on the verdict of {report.verdict.verified_at}: {show.matches(report.verdict)}"
     state = "is sealed, but has no passing verdict" if report.sealed else "is not sealed"
-    verdict(report, f"{report.database} is sealed, {grounds}.", f"{report.database} {state}.")
+    verdict(
+        show.without_rounding(report),
+        f"{report.database} is sealed, {grounds}.",
+        f"{report.database} {state}.",
+    )
 
 
 def _unsealed(report: "UnsealReport") -> None:

@@ -1,8 +1,9 @@
 """ac15 follow."""
 
 import json
+import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +60,7 @@ def follow(
     page = nullcontext(None) if html is None else report_file(html, "verdict.html")
     with page as write, opened({**flags, "batch": 1, "all_rows": True}) as (migration, scope):
         if not final:
-            _watch(migration.follow(scope.params, **options), as_json)
+            _watch(_until_interrupted(migration.follow(scope.params, **options)), as_json)
             return 1  # it ends by itself only where it refuses to prune
         report = migration.follow_final(
             scope.params,
@@ -71,6 +72,26 @@ def follow(
         if write:
             write(report)
     return emit(report, as_json, finished, on_one_line=switch_early)
+
+
+def _until_interrupted(rounds: Iterable["Round"]) -> Iterator["Round"]:
+    """The driver swallows a Ctrl-C that comes while it closes a connection, as each round does."""
+    received = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        for round_ in rounds:
+            yield round_
+            if received:
+                raise KeyboardInterrupt
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _watch(rounds: Iterable["Round"], as_json: bool) -> None:

@@ -114,7 +114,7 @@ def matches(report: "reports.VerifyReport") -> str:
     return f"{checked} in every column{accounts.behind(report.reconciliation)}"
 
 
-def without_rounding(report: "reports.VerifyReport") -> "reports.VerifyReport":
+def without_rounding(report: "reports.Report") -> "reports.Report":
     """The table of money has counted those rows."""
     return replace(report, warnings=tuple(w for w in report.warnings if w.kind != "rounded"))
 

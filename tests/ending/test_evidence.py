@@ -61,6 +61,9 @@ def test_the_folder_has_the_mapping_the_verdict_the_rows_set_aside_and_the_diges
     assert "is not empty" in site.refuses(2, "seal", "--evidence", folder).err
     site.target("DELETE FROM t")
     site.passes("seal", "--evidence", "again")
+    site.run("verify", "--all", "--html", "page.html")
+    files = [*folder.iterdir(), site.folder / "page.html"]
+    assert {path.stat().st_mode & 0o777 for path in files} == {0o600}
     assert rows_of(site.folder / "again/digests.csv") == digests
 
 

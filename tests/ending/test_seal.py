@@ -117,18 +117,35 @@ def test_unseal_lifts_it_on_record(mapped):
     assert mapped.passes("clean", "--all", "--json").tables("deleted") == {"t": (3,)}
 
 
-@pytest.mark.parametrize("source", ["t", "shown"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        'from = "t"',
+        'from = "shown"',
+        'select = "SELECT CAST(id AS SIGNED) AS id, payee FROM t"',
+        'select = "SELECT * FROM t UNION ALL SELECT 100 + id, payee FROM t WHERE FALSE"',
+    ],
+)
 def test_no_id_of_legacy_s_is_issued_again(mapped, source):
     mapped.legacy(
         "INSERT INTO t VALUES (40, ''); DELETE FROM t WHERE id = 40;"
         "CREATE VIEW shown AS SELECT * FROM t"
     )
-    edit_mapping(mapped, 'from = "t"', f'from = "{source}"')
+    edit_mapping(mapped, 'from = "t"', source)
     mapped.use_account(LEAST_PRIVILEGES)
     assert "Run: ALTER TABLE `t` AUTO_INCREMENT = 41;" in mapped.refuses(1, "seal").out
     mapped.use_account(f"{LEAST_PRIVILEGES}, ALTER")
     mapped.passes("seal")
     assert mapped.target.value("INSERT INTO t (payee) VALUES (''); SELECT MAX(id) FROM t") == "41"
+
+
+def test_a_transaction_that_holds_the_table_gets_the_statement_and_no_long_queue(
+    mapped, monkeypatch
+):
+    monkeypatch.setattr("fixture.commands.verdict.counters.ATTEMPTS", 1)
+    mapped.legacy("ALTER TABLE t AUTO_INCREMENT = 50")
+    mapped.target("BEGIN; SELECT * FROM t")
+    assert mapped.run("seal", "--json").findings == [("t", "id", "next_id", 0)]
 
 
 def test_an_account_that_may_only_select_in_legacy_can_seal_and_sees_an_open_write(mapped):
@@ -139,7 +156,8 @@ def test_an_account_that_may_only_select_in_legacy_can_seal_and_sees_an_open_wri
     outcome = mapped.run("seal", "--json")
     mapped.legacy("ROLLBACK")
     assert outcome.findings == [("", None, "uncommitted", 0)]
-    mapped.passes("seal")
+    is_mysql = "MariaDB" not in mapped.legacy.value("SELECT VERSION()")
+    assert ("whether legacy is a replica" in mapped.passes("seal").out) == is_mysql
 
 
 def test_retire_exports_the_journal_and_keeps_the_seal(mapped):

@@ -117,3 +117,38 @@ def test_a_bad_row_costs_a_few_statements(logged, sql):
         200,
         [("rejected", 200)],
     )
+
+
+def test_someone_else_s_child_does_not_pass_to_a_parent_that_takes_over_the_value(logged):
+    with following(family(logged)) as after:
+        logged.target("INSERT INTO k VALUES (50, NULL, 'cy')")
+        sql = """DELETE FROM k WHERE id = 3; DELETE FROM p WHERE id = 3;
+            UPDATE p SET name = 'cy' WHERE id = 2; UPDATE k SET name = 'cy' WHERE id = 2"""
+        assert after(sql).waiting > 0
+    assert logged.run("map", "--all", "--prune").code == 1
+    assert logged.target.value("SELECT id FROM p WHERE name = 'cy'") == "3"
+
+
+def test_they_move_once_that_child_is_gone(logged, monkeypatch):
+    monkeypatch.setattr("fixture.commands.follow.follower.TOGETHER_SHARE", 10**9)
+    with following(family(logged)) as after:
+        logged.target("INSERT INTO k VALUES (50, 1, NULL)")
+        assert after(NEW_KEY).waiting > 0
+        logged.target("DELETE FROM k WHERE id = 50")
+        assert after().waiting == 0
+
+
+def test_a_swap_does_not_take_along_the_children_that_legacy_left_alone(logged):
+    with following(family(logged, "CASCADE")) as after:
+        assert did(after(SWAP.rpartition(";")[0])) == (0, 2, 0, 0)
+    assert is_like_legacy(logged)
+
+
+@pytest.mark.parametrize(
+    "unique", ["UNIQUE (mail), CHECK (mail LIKE '%@%')", "low varchar(40) AS (LOWER(mail)) UNIQUE"]
+)
+def test_a_text_is_swapped_under_a_check_or_a_computed_index(logged, unique):
+    columns, rules = "id int PRIMARY KEY, mail varchar(40) NOT NULL", {"low": None}
+    one_table(logged, columns, f"{columns}, {unique}", "(1, 'a@x'), (2, 'b@x')", **rules)
+    with following(logged) as after:
+        assert did(after("UPDATE t SET mail = ELT(id, 'b@x', 'a@x')")) == (0, 2, 0, 0)

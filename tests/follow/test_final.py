@@ -6,11 +6,13 @@ import re
 import pytest
 from following import MAPPING, all_verifies, did, following, logging_server, with_shop
 from sites import LEGACY, TARGET
+from small_tables import section
 
 from fixture import Ac15Error, Execution, Migration
 
 pytestmark = pytest.mark.servers
 
+NEW_ITEM = "INSERT INTO item VALUES (NULL, NULL, 1)"
 WRITERS = (
     ["follow"],
     ["follow", "--final", "--overwrite"],
@@ -150,7 +152,8 @@ def test_a_checkpoint_stands_until_a_row_is_changed(shop):
 def test_after_a_rehearsal_it_goes_on(shop):
     shop.passes("follow", "--final")
     with following(shop) as after:
-        assert did(after("UPDATE line SET price = 1")) == (0, 3, 0, 0)
+        round_ = after("UPDATE line SET price = 1")
+    assert (did(round_), round_.warnings[0].kind) == ((0, 3, 0, 0), "checkpoint_lifted")
     shop.legacy("DELETE FROM line WHERE id = 1")
     assert shop.passes("map2", "--all", "--prune", "--json").tables("pruned")["item"] == (1,)
 
@@ -159,10 +162,16 @@ def test_after_a_rehearsal_it_goes_on(shop):
     ("in_target", "in_legacy", "status", "remarks"),
     [
         ("DO 0", "DO 0", 0, []),
-        ("DELETE FROM item", "DO 0", 0, []),
-        ("DELETE FROM item", "DELETE FROM line", 0, ["legacy_shrunk"]),
-        ("DELETE FROM item", f"DROP DATABASE {LEGACY}", 0, ["legacy_unread"]),
-        ("DELETE FROM item", "UPDATE line SET price = 0", 1, ["moving"]),
+        ("DELETE FROM item", "DO 0", 0, ["target_changed"]),
+        (NEW_ITEM, "DELETE FROM line", 0, ["legacy_shrunk", "target_changed"]),
+        (
+            NEW_ITEM,
+            "DELETE FROM line LIMIT 1; UPDATE line SET price = 0",
+            1,
+            ["differing", "extra"],
+        ),
+        ("DO 0", "DELETE FROM line LIMIT 1", 1, ["extra"]),
+        ("INSERT INTO ids VALUES (9, '')", "DELETE FROM line LIMIT 1", 1, ["extra"]),
         ("DO 0", "SET sql_log_bin = 0; UPDATE line SET price = 0", 1, ["differing"]),
     ],
 )
@@ -174,8 +183,34 @@ def test_a_seal_takes_the_checkpoint_s_verdict_unless_legacy_went_on(
     shop.legacy(in_legacy)
     sealed = shop.run("seal", "--json")
     assert (sealed.code, sealed.json["sealed"]) == (status, not status)
-    assert [each["kind"] for each in sealed.json["findings"] + sealed.json["warnings"]] == remarks
+    kinds = [each["kind"] for each in sealed.json["findings"] + sealed.json["warnings"]]
+    assert [kind for kind in kinds if kind != "rounded"] == remarks
     assert status or sealed.json["verdict"]["verified_at"] == verdict["verified_at"]
+
+
+def test_nor_does_it_take_one_of_another_mapping_or_of_a_legacy_that_it_cannot_read(shop):
+    check = '[[checks]]\nname = "quiet"\non = "legacy"\ntables = ["wallet"]\n'
+    check += 'sql = "SELECT * FROM sessions"'
+    shop.use_mapping(MAPPING + check)
+    shop.passes("follow", "--final")
+    shop.target(NEW_ITEM)
+    shop.legacy("INSERT INTO sessions VALUES (1)")
+    assert ("wallet", None, "check", 1) in shop.run("seal", "--json").findings
+    shop.use_mapping(MAPPING.replace("via_scale = 3", "via_scale = 3, negate = true"))
+    assert ("wallet", "cents", "differing", 2) in shop.run("seal", "--json").findings
+    shop.setenv(AC15_LEGACY_PASS="mistyped")
+    assert "`seal --unverified` seals without a verdict." in shop.refuses(2, "seal").err
+
+
+def test_each_mapping_file_has_a_checkpoint_of_its_own(shop):
+    other = section(shop, "id int PRIMARY KEY", rows="(1)", name="more")
+    shop.passes("follow", "--final")
+    shop.use_mapping(other)
+    shop.passes("follow", "--final")
+    shop.target(NEW_ITEM)
+    shop.passes("clean", "--all")
+    shop.use_mapping(MAPPING)
+    assert "the new system may be using it" in shop.refuses(2, "clean2", "--all").err
 
 
 def test_a_changed_mapping_or_another_command_calls_for_a_whole_pass(shop):

@@ -3,7 +3,9 @@
 import pytest
 from following import all_verifies, did, following, whole
 from sites import LEGACY
-from small_tables import one_table, section
+from small_tables import edit_mapping, one_table, section
+
+from fixture import Ac15Error
 
 pytestmark = pytest.mark.servers
 
@@ -137,3 +139,46 @@ def test_a_legacy_key_of_null_is_not_taken_for_gone(logged):
     with following(logged) as after:
         assert did(after("INSERT INTO t VALUES (5, 'y')"))[:3] == (0, 0, 0)
     assert logged.target("SELECT * FROM t") == [("5", None)]
+
+
+@pytest.mark.parametrize(
+    ("source", "sql"),
+    [
+        ('select = "SELECT * FROM t"\nlegacy_key = ["id"]', "DELETE FROM t"),
+        ('from = "t"', "SET binlog_format = STATEMENT; DELETE FROM t"),
+        ('from = "t"', "DELETE FROM parent"),
+    ],
+    ids=["beneath a select", "as a statement", "by a cascade"],
+)
+def test_so_does_a_delete_that_it_shows_without_the_keys(logged, source, sql):
+    edit_mapping(filled(logged, 3), 'from = "t"', source)
+    logged.legacy("""CREATE TABLE parent (n int PRIMARY KEY); INSERT INTO parent VALUES (0);
+        ALTER TABLE t ADD FOREIGN KEY (closed) REFERENCES parent (n) ON DELETE CASCADE""")
+    with following(logged) as after:
+        assert did(after(sql)) == (0, 0, 3, 0)
+        after("INSERT IGNORE INTO parent VALUES (0); INSERT INTO t VALUES (1, 0), (2, 0)")
+        round_ = after("DELETE FROM t WHERE id = 1; TRUNCATE t")
+    assert [kind for _, kind, _ in refusal(round_)] == ["max_prune"]
+
+
+@pytest.mark.parametrize("action", ["CASCADE", "RESTRICT"])
+def test_a_child_table_that_is_made_while_it_runs_keeps_its_parent(logged, monkeypatch, action):
+    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+    with following(filled(logged, 3)) as after:
+        logged.target(f"""CREATE TABLE note (t int, FOREIGN KEY (t) REFERENCES t (id)
+            ON DELETE {action}); INSERT INTO note VALUES (1)""")
+        assert [each.kind for each in after("DELETE FROM t WHERE id = 1").warnings] == [
+            "interrupted"
+        ]
+        assert refusal(after()) == [("t", "in_use", 1)]
+    assert logged.target("SELECT id FROM note JOIN t ON id = note.t") == [("1",)]
+
+
+def test_so_does_a_column_keep_its_value(logged, monkeypatch):
+    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+    with following(filled(logged, 3)) as after:
+        logged.target("ALTER TABLE t ADD memo text; UPDATE t SET memo = 'theirs'")
+        after("DELETE FROM t WHERE id = 1")
+        with pytest.raises(Ac15Error, match="memo"):
+            after()
+    assert logged.target.value(IDS) == "3"

@@ -59,6 +59,14 @@ def test_our_update_of_the_row_does_not_make_the_value_ours(blank, flags):
     blank.passes("clean", "--all")
 
 
+def test_a_stamp_is_ours_again_once_we_overwrite_the_edit_that_set_it(blank):
+    with_generated(blank, "datetime DEFAULT '2001-01-01' ON UPDATE NOW()")
+    blank.passes("map", "--all")
+    blank.target("UPDATE t SET n = 9")
+    blank.passes("map", "--all", "--overwrite")
+    assert blank.passes("clean", "--all", "--json").tables("deleted") == {"t": (3,)}
+
+
 def test_what_a_trigger_fills_in_on_our_write_is_ours(blank):
     with_generated(blank, "int")
     for event in ("INSERT", "UPDATE"):
