@@ -29,6 +29,14 @@ ROWS_A_SECOND, ROWS_A_TRANSACTION, WATCHED_SECONDS = 2000, 20, 30
 CATCH_UP_SECONDS = 400
 
 
+def follow_once(env: dict[str, str]) -> None:
+    """The whole pass that `map` makes necessary."""
+    with subprocess.Popen([AC15, "follow", "--json"], env=env, stdout=subprocess.PIPE) as process:
+        first = json.loads(next(iter(process.stdout or ())))
+        process.kill()
+    assert first["passed"], first
+
+
 def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Results) -> None:
     work = f"After 1,000 changed rows of {rows:,}"
     change = f"UPDATE {LEDGER} SET money = money + 1 WHERE id % {rows // 1000} = 17"
@@ -37,7 +45,7 @@ def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Res
         with results.timing(work, "map --all --prune, verify --all"):
             for command in (["map", "--all", "--prune"], ["verify", "--all"]):
                 subprocess.run([AC15, *command], env=env, check=True, stdout=subprocess.DEVNULL)
-        subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
+        follow_once(env)
         run(server.endpoint, LEGACY, change)
         last = json.loads(results.command(work, "follow --final", FINAL, env))["last_round"]
         assert (last["updated"], last["whole_passes"]) == (1000, []), last
@@ -118,7 +126,7 @@ def main(rows: int, with_lag: bool) -> None:
         env = {**os.environ, **env, **new.env()}
         create_legacy(old.endpoint, rows, USERS)
         create_target(new.endpoint, USERS)
-        subprocess.run(FINAL, env=env, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([AC15, "map", "--all"], env=env, check=True, stdout=subprocess.DEVNULL)
         results = Results(old, new)
         time_final(old, env, rows, results)
         results.show()

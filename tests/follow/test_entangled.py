@@ -29,6 +29,10 @@ def family(site, action="RESTRICT"):
     return site
 
 
+def statements(site):
+    return int(site.target("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
+
+
 def is_like_legacy(site):
     selects = [f"SELECT * FROM {table} WHERE id < 50 ORDER BY id" for table in "pk"]
     return list(map(site.target, selects)) == list(map(site.legacy, selects))
@@ -104,15 +108,12 @@ def test_a_swap_keeps_generated_values_and_is_not_held_up_by_a_real_clash(logged
     "sql", ["INSERT INTO t SELECT id + 1000, -1 FROM t", "UPDATE t SET n = -1"]
 )
 def test_a_bad_row_costs_a_few_statements(logged, sql):
-    def statements():
-        return int(logged.target("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
-
     columns, rows = "id int PRIMARY KEY, n int", ", ".join(f"({n}, 1)" for n in range(200))
     one_table(logged, columns, f"{columns} CHECK (n > 0)", rows)
     with following(logged) as after:
-        before = statements()
+        before = statements(logged)
         round_ = after(sql)
-        assert statements() - before < 200 * 6
+        assert statements(logged) - before < 200 * 6
     assert (round_.waiting, [(f.kind, f.rows) for f in round_.findings]) == (
         200,
         [("rejected", 200)],
@@ -152,3 +153,13 @@ def test_a_text_is_swapped_under_a_check_or_a_computed_index(logged, unique):
     one_table(logged, columns, f"{columns}, {unique}", "(1, 'a@x'), (2, 'b@x')", **rules)
     with following(logged) as after:
         assert did(after("UPDATE t SET mail = ELT(id, 'b@x', 'a@x')")) == (0, 2, 0, 0)
+
+
+def test_a_parent_that_cannot_go_costs_few_statements(logged):
+    one_table(logged, "id int PRIMARY KEY", rows=", ".join(f"({n})" for n in range(101)))
+    logged.target("CREATE TABLE note (t int, FOREIGN KEY (t) REFERENCES t (id))")
+    with following(logged) as after:
+        logged.target("INSERT INTO note SELECT id FROM t")
+        before = statements(logged)
+        assert did(after("DELETE FROM t WHERE id > 0")) == (0, 0, 0, 100)
+        assert statements(logged) - before < 100 * 6

@@ -142,7 +142,9 @@ def test_a_checkpoint_stands_until_a_row_is_changed(shop):
     shop.passes("follow", "--final")
     shop.passes("map", "--all")
     shop.passes("idem", "--all")
+    shop.target("CREATE TRIGGER no BEFORE UPDATE ON item FOR EACH ROW SIGNAL SQLSTATE '45000'")
     with following(shop) as after:
+        assert did(after("UPDATE line SET price = 1 WHERE id = 1")) == (0, 0, 0, 1)
         shop.target("INSERT INTO item VALUES (NULL, NULL, 1)")
         with pytest.raises(Ac15Error, match="the new system may be using it"):
             after("DELETE FROM line")
@@ -150,9 +152,11 @@ def test_a_checkpoint_stands_until_a_row_is_changed(shop):
 
 
 def test_after_a_rehearsal_it_goes_on(shop):
+    shop.target("CREATE TABLE refund (item bigint, FOREIGN KEY (item) REFERENCES item (id))")
     shop.passes("follow", "--final")
     with following(shop) as after:
         round_ = after("UPDATE line SET price = 1")
+    shop.target("INSERT INTO refund VALUES (2)")
     assert (did(round_), round_.warnings[0].kind) == ((0, 3, 0, 0), "checkpoint_lifted")
     shop.legacy("DELETE FROM line WHERE id = 1")
     assert shop.passes("map2", "--all", "--prune", "--json").tables("pruned")["item"] == (1,)
@@ -162,7 +166,9 @@ def test_after_a_rehearsal_it_goes_on(shop):
     ("in_target", "in_legacy", "status", "remarks"),
     [
         ("DO 0", "DO 0", 0, []),
-        ("DELETE FROM item", "DO 0", 0, ["target_changed"]),
+        ("DELETE FROM item LIMIT 1", "DO 0", 0, ["target_changed"]),
+        ("DELETE FROM item", "DO 0", 1, ["missing"]),
+        (NEW_ITEM, "UPDATE share SET closed = 1 WHERE id = 1", 1, ["extra", "extra"]),
         (NEW_ITEM, "DELETE FROM line", 0, ["legacy_shrunk", "target_changed"]),
         (
             NEW_ITEM,
@@ -207,8 +213,9 @@ def test_each_mapping_file_has_a_checkpoint_of_its_own(shop):
     shop.passes("follow", "--final")
     shop.use_mapping(other)
     shop.passes("follow", "--final")
-    shop.target(NEW_ITEM)
     shop.passes("clean", "--all")
+    shop.target(NEW_ITEM)
+    assert "the new system may be using it" in shop.refuses(2, "map").err
     shop.use_mapping(MAPPING)
     assert "the new system may be using it" in shop.refuses(2, "clean2", "--all").err
 

@@ -6,6 +6,7 @@ from sites import LEGACY
 from small_tables import edit_mapping, one_table, section
 
 from fixture import Ac15Error
+from fixture.commands.follow import whole as whole_passes
 
 pytestmark = pytest.mark.servers
 
@@ -182,3 +183,35 @@ def test_so_does_a_column_keep_its_value(logged, monkeypatch):
         with pytest.raises(Ac15Error, match="memo"):
             after()
     assert logged.target.value(IDS) == "3"
+
+
+def with_parents(site, rows):
+    """Each row of `t` points to the parent `closed`, and goes with it. Parent 9 has no child."""
+    filled(site, rows).legacy("""UPDATE t SET closed = id % 3;
+        CREATE TABLE parent (n int PRIMARY KEY); INSERT INTO parent VALUES (0), (1), (2), (9);
+        ALTER TABLE t ADD FOREIGN KEY (closed) REFERENCES parent (n) ON DELETE CASCADE""")
+    return site
+
+
+@pytest.mark.parametrize("is_refused_first", [False, True])
+def test_such_a_delete_does_not_excuse_rows_that_went_without_a_trace(logged, is_refused_first):
+    with following(with_parents(logged, 3300)):
+        kept = "closed = 0" if is_refused_first else "FALSE"
+        logged.legacy(f"SET sql_log_bin = 0; DELETE FROM t WHERE NOT ({kept}); SET sql_log_bin = 1")
+    if is_refused_first:
+        assert logged.run("follow", "--final").code == 1
+    logged.legacy("DELETE FROM parent WHERE n = 9")
+    assert logged.run("follow", "--final", "--json").findings[0][2] == "max_prune"
+    assert logged.target.value(IDS) == "3300"
+
+
+def test_a_cascade_that_comes_as_a_whole_pass_begins_goes_through_too(logged, monkeypatch):
+    queue = whole_passes.queue_rows_that_are_gone
+
+    def queue_and_delete(*arguments):
+        queue(*arguments)
+        logged.legacy("DELETE FROM parent WHERE n = 1")
+
+    with following(with_parents(logged, 3300)) as after:
+        monkeypatch.setattr(whole_passes, "queue_rows_that_are_gone", queue_and_delete)
+        assert did(after("DELETE FROM parent WHERE n = 0")) == (0, 0, 2200, 0)
