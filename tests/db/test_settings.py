@@ -169,7 +169,7 @@ def test_legacy_is_not_the_target_under_another_host_name(blank):
         ("app:pw@/db?tls=false&tls=1", "verified"),
         ("app:pw@/db?tls=skip-verify", "required"),
         ("app:pw@/db?tls=false", "preferred"),
-        ("app:p/w?tls=true@/db", "preferred"),
+        ("app:p/w?tls=true@/db", None),
     ],
 )
 def test_a_dsn_sets_tls_for_both_servers(folder, dsn, tls):

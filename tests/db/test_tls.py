@@ -1,4 +1,4 @@
-"""AC15_DB_SSL_CA and AC15_LEGACY_SSL_CA turn on real verification, as does a DSN's `tls`."""
+"""A host that is not loopback, a CA file and a DSN's `tls` each turn on real verification."""
 
 import json
 import os
@@ -10,8 +10,10 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from small_tables import cannot_run, migrates, one_table
+from small_tables import cannot_run, edit_mapping, migrates, one_table
 
+from fixture.db.settings import Settings
+from fixture.db.tls import level
 from fixture.sandbox.mysql import mysql_server
 
 VERSION = os.environ.get("AC15_TEST_SERVER")
@@ -200,3 +202,59 @@ def test_a_dsn_trusts_the_systems_authorities_unless_a_file_is_given(
     for tls in ("true", "skip-verify", "custom"):
         use_dsn(site, monkeypatch, tls)
         assert "certificate verify failed" in cannot_run(site, "count")
+
+
+@pytest.fixture
+def remote(monkeypatch):
+    """Takes the loopback address for a listed host elsewhere, so that no other is connected to."""
+    monkeypatch.setattr("fixture.db.guards.is_loopback", lambda _: False)
+    monkeypatch.setattr("fixture.backfill.url.is_loopback", lambda _: False)
+
+    def listed(site):
+        edit_mapping(site, "[databases]\n", '[databases]\nhosts = ["127.0.0.1"]\n')
+        return site
+
+    return listed
+
+
+def test_another_host_is_verified_unless_a_variable_waives_it(
+    with_a_row, remote, plain_server, tls_server, right
+):
+    site = remote(with_a_row(tls_server, plain_server))
+    said = cannot_run(site, "count")
+    assert "certificate verify failed" in said
+    assert "set AC15_DB_SSL_CA" in said and "AC15_DB_TLS=required" in said
+    site.setenv(AC15_DB_SSL_CA=right.path)
+    said = cannot_run(site, "count")
+    assert "The legacy server" in said and "AC15_LEGACY_TLS=preferred" in said
+    site.setenv(AC15_LEGACY_TLS="required")
+    assert "SSL is required" in cannot_run(site, "count")
+    site.setenv(AC15_LEGACY_TLS="preferred")
+    site.passes("count")
+    site.setenv(AC15_DB_SSL_CA="", AC15_DB_TLS="required")
+    site.passes("count")
+    site.setenv(AC15_DB_TLS="off")
+    assert "AC15_DB_TLS must be verified, required or preferred" in cannot_run(site, "count")
+
+
+def test_a_waiver_for_the_target_does_not_reach_a_legacy_on_another_host():
+    env = {"AC15_DB_PASS": "", "AC15_DB_HOST": "new.invalid", "AC15_DB_TLS": "preferred"}
+    assert level(Settings.from_env(env).legacy) == "preferred"
+    env["AC15_LEGACY_HOST"] = "old.invalid"
+    assert level(Settings.from_env(env).legacy) == "verified"
+
+
+def test_so_is_the_host_of_a_backfill(with_a_row, remote, tls_server, postgres, right):
+    site = with_a_row(tls_server)
+    site.target("CREATE TABLE b (id INT PRIMARY KEY, n INT)")
+    (site.folder / "b.toml").write_text(
+        'format = 1\nname = "b"\ntable = "b"\nwhere = "n = 0"\nexpect = 0\n'
+        'hosts = ["127.0.0.1"]\n[set]\nn = "1"'
+    )
+    for url in (postgres.url("postgres"), tls_server.url(site.target.name)):
+        site.setenv(AC15_BACKFILL_URL=url.render_as_string(False))
+        assert "set AC15_DB_SSL_CA" in cannot_run(site, "backfill", "plan", "b.toml")
+    site.setenv(AC15_DB_SSL_CA=right.path)
+    site.passes("backfill", "plan", "b.toml")
+    site.setenv(AC15_DB_SSL_CA="", AC15_DB_TLS="required")
+    site.passes("backfill", "plan", "b.toml")
