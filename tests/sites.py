@@ -101,6 +101,8 @@ class Site:
         """For the target alone, which then cannot read legacy."""
         self.target("DROP USER IF EXISTS narrow; CREATE USER narrow IDENTIFIED BY 'narrow'")
         self.target(f"GRANT {privileges} ON {TARGET}.* TO narrow")
+        if "MariaDB" in self.target.value("SELECT VERSION()"):  # to know every foreign key
+            self.target("GRANT PROCESS ON *.* TO narrow")
         at = self.legacy_server.endpoint
         self.setenv(AC15_LEGACY_USER=at.user, AC15_LEGACY_PASS=at.password)
         self.setenv(AC15_DB_USER="narrow", AC15_DB_PASS="narrow")

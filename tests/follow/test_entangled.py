@@ -5,6 +5,8 @@ from following import all_verifies, did, following
 from sites import LEAST_PRIVILEGES
 from small_tables import one_table, section
 
+from fixture import Ac15Error
+
 pytestmark = pytest.mark.servers
 
 SWAP = """UPDATE p SET name = 'x' WHERE id = 1; UPDATE p SET name = 'ann' WHERE id = 2;
@@ -76,12 +78,12 @@ def test_so_does_one_that_the_account_cannot_see(logged):
         CREATE TABLE crm.note (p int, FOREIGN KEY (p) REFERENCES {logged.target.name}.p (id))""")
     with following(logged) as after:
         logged.target("INSERT INTO crm.note VALUES (1)")
-        assert "hidden_children" in [finding.kind for finding in after(NEW_KEY).findings]
-    assert logged.run("map", "--all", "--prune").code == 1
+        with pytest.raises(Ac15Error, match=r"Grant the account SELECT ON `crm`\.`note`"):
+            after(NEW_KEY)
+    assert logged.run("map", "--all", "--prune").code == 2
     assert logged.target.value("SELECT name FROM p WHERE id = 1") == "ann"
     logged.target("DROP DATABASE crm")
-    is_mysql = "MariaDB" not in logged.target.value("SELECT VERSION()")
-    assert logged.run("follow", "--final").code == (0 if is_mysql else 1)
+    logged.passes("follow", "--final")
 
 
 def test_a_swap_keeps_generated_values_and_is_not_held_up_by_a_real_clash(logged):

@@ -1,8 +1,7 @@
 """No delete or update reaches a row that is not ours."""
 
 import pytest
-from sites import LEAST_PRIVILEGES
-from small_tables import fails, migrates, one_table, section
+from small_tables import fails, migrates, one_table, section, warned
 
 pytestmark = pytest.mark.servers
 
@@ -55,13 +54,62 @@ def test_a_trigger_that_removes_children_does_not_hide_them(blank):
     assert fails(blank, "clean") == IN_USE
 
 
-@pytest.mark.parametrize(("action", "status"), [("CASCADE", 0), ("RESTRICT", 1)])
-def test_a_child_that_the_account_cannot_see_is_not_lost(blank, action, status):
-    one_table(blank, PARENT, rows="(1, 'A1')")
-    blank.use_account(LEAST_PRIVILEGES)
+@pytest.fixture
+def hidden(blank):
+    """Maps two rows with an ordinary account, and gives one a child in another database."""
+
+    def make(action):
+        one_table(blank, f"{PARENT}, note CHAR(2)", rows="(1, 'A1', 'x'), (2, 'A2', 'x')")
+        blank.use_account("ALL")
+        blank.passes("map")
+        definition = child(action, f"{blank.target.name}.t")
+        blank.target("DROP DATABASE IF EXISTS `crm-é`; CREATE DATABASE `crm-é` CHARSET utf8mb4")
+        blank.target(f"CREATE TABLE `crm-é`.`c 1` ({definition})")
+        blank.target("INSERT INTO `crm-é`.`c 1` VALUES (9, 'A1')")
+        return blank
+
+    yield make
+    blank.target("DROP DATABASE IF EXISTS `crm-é`")
+
+
+GRANT = "SELECT ON `crm-é`.`c 1`"
+
+
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL", "RESTRICT"])
+def test_a_delete_is_refused_until_the_account_can_read_the_children(hidden, action):
+    site = hidden(f"ON DELETE {action}")
+    assert warned(site, "check") == [("", "hidden_children")]
+    assert f"Grant the account {GRANT}," in site.refuses(2, "clean").err
+    site.target(f"GRANT {GRANT} TO narrow")
+    assert fails(site, "clean") == IN_USE
+    assert site.target("SELECT * FROM `crm-é`.`c 1`") == [("9", "A1")]
+    site.target("DELETE FROM `crm-é`.`c 1`")
+    site.passes("clean")
+    assert site.target.contents() == {}
+
+
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
+def test_so_is_an_update_of_what_they_point_to_and_no_other(hidden, action):
+    site = hidden(f"ON UPDATE {action}")
+    site.legacy("UPDATE t SET note = 'y'; INSERT INTO t VALUES (3, 'A3', 'x')")
+    migrates(site)
+    site.legacy("UPDATE t SET no = 'B1' WHERE id = 1")
+    said = site.refuses(2, "map").err
+    assert "A value of t.no is to be changed" in said and GRANT in said
+    site.target(f"GRANT {GRANT} TO narrow")
+    assert fails(site, "map") == IN_USE
+    assert site.target("SELECT * FROM `crm-é`.`c 1`") == [("9", "A1")]
+
+
+def test_mariadb_needs_process_to_delete_or_to_change_an_indexed_value(blank):
+    if "MariaDB" not in blank.target.value("SELECT VERSION()"):
+        pytest.skip("MySQL shows every account all foreign keys")
+    one_table(blank, f"{PARENT}, note CHAR(2)", rows="(1, 'A1', 'x')")
+    blank.use_account("ALL")
+    blank.target("REVOKE PROCESS ON *.* FROM narrow")
     blank.passes("map")
-    hidden = child(f"ON DELETE {action}", f"{blank.target.name}.t")
-    blank.legacy(f"CREATE TABLE c ({hidden}); INSERT INTO c VALUES (9, 'A1')")
-    assert blank.run("clean").code == status
-    assert blank.legacy("SELECT * FROM c") == [("9", "A1")]
-    assert len(blank.target("SELECT * FROM t")) == status
+    blank.legacy("UPDATE t SET note = 'y'")
+    migrates(blank)
+    blank.legacy("UPDATE t SET no = 'B1'")
+    for command in ("map", "clean"):
+        assert "Grant the account PROCESS ON *.*," in blank.refuses(2, command).err
