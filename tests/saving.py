@@ -1,6 +1,7 @@
 """Loading a saved sample as users do, and reading its files."""
 
 import json
+import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +25,20 @@ def loaded(site, folder="sample"):
             yield copy
     finally:
         site.passes("sandbox", "down")
+
+
+def add_to_mapping(site, text):
+    site.use_mapping((site.folder / "mapping.toml").read_text(encoding="utf-8") + text)
+
+
+def saved_as_suggested(site, *scope):
+    """Pastes in what `save` suggests, and saves. Gives the suggestions, and all that was printed."""
+    refused = site.run("save", "sample", *scope)
+    assert refused.err.startswith("Nothing was saved: these columns"), refused.out + refused.err
+    lines = refused.err.split("\n\n")[1]
+    add_to_mapping(site, f"\n{lines}")
+    saved = site.passes("save", "sample", *scope)
+    return tomllib.loads(lines.removeprefix("[save.mask]")), refused.err + saved.out + saved.err
 
 
 def saved_rows(table, folder="sample"):

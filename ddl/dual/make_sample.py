@@ -26,6 +26,7 @@ SCOPE = Scope(params={"user": [USER, SECOND_USER, BUSER, EUSER]})
 # The built-in mapping ends in [save.mask], which the first line continues.
 SAVE_SETTINGS = """
 "t_setting.name" = "keep"
+"t_setting.val" = "keep"
 
 [save.tables]
 t_setting = true

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from saving import files, loaded, saved_rows
+from saving import add_to_mapping, files, loaded, saved_rows
 from sites import LEGACY
 from small_tables import cannot_run, edit_mapping, one_table, section, warned
 
@@ -12,40 +12,6 @@ from fixture.sandbox.mysql import mysql_server
 
 SAMPLE = 'sample = { column = "id", param = "user" }'
 PARAMS = "[params]\nuser = [1]\n"
-
-
-def add(site, text):
-    site.use_mapping((site.folder / "mapping.toml").read_text(encoding="utf-8") + text)
-
-
-def test_unlisted_columns_are_refused_with_lines_that_work_when_pasted(blank):
-    columns = "id INT PRIMARY KEY, 名 VARCHAR(9), sum TEXT, photo BLOB, kind ENUM('a'), doc JSON"
-    one_table(
-        blank,
-        columns,
-        "id INT PRIMARY KEY, sum DECIMAL(9,2)",
-        "(1, '张三', '1.50', X'ffd8ff', 'a', '{\"to\": \"Ann\"}')",
-        more='ignore = ["名", "photo", "kind", "doc"]',
-        sum='rule = "money"',
-    )
-    said, lines = cannot_run(blank, "save", "sample", "--all").split("\n\n")
-    assert said.startswith("Nothing was saved")
-    assert lines.splitlines() == [
-        "[save.mask]",
-        '"t.名" = "scramble"',
-        '"t.sum" = "keep"',
-        '"t.photo" = "scramble"',
-        '"t.doc" = "scramble"',
-    ]
-    assert not Path("sample").exists()
-    add(blank, lines)
-    blank.setenv(AC15_MASK_KEY="key")
-    blank.passes("save", "sample", "--all")
-    assert saved_rows("t") == [[1, "厮锓", "1.50", {"hex": "a0239a"}, "a", '{"to": "Cbm"}']]
-    first = files()
-    blank.passes("save", "sample", "--all")
-    assert files() == first
-    assert [each.name for each in Path().iterdir() if "sample" in each.name] == ["sample"]
 
 
 def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
@@ -78,11 +44,12 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
 @pytest.mark.parametrize(
     ("column", "mask", "message"),
     [
-        ("no", '"scramble"', "the copy would give t.no the fatal case bad_biz_no"),
+        ("no", '{ value = "x" }', "the copy would give t.no the fatal case bad_biz_no"),
         ("mail", '{ value = "secret" }', "with mail masked, t refuses a row: Duplicate entry '…'"),
         ("sum", '"scramble"', "t would have other totals"),
         ("no", '"null"', "save.mask.t.no: this column cannot be NULL"),
-        ("day", '"scramble"', "save.mask.t.day: date cannot be scrambled"),
+        ("day", '{ by = "mial", keep = [], else = "null" }', "`by` must name another column"),
+        ("day", '{ by = "mail", keep = ["a"] }', "else: this key is required"),
         ("mial", '"keep"', "Did you mean 't.mail'?"),
         ("mail", '"hide"', 'give "keep", "scramble", "null" or { value'),
     ],
@@ -96,8 +63,10 @@ def test_a_mask_that_would_spoil_the_sample_is_refused(blank, column, mask, mess
         no='rule = "biz_no"',
         sum='rule = "money"',
     )
-    masks = dict.fromkeys(["no", "mail", "sum"], '"keep"') | {column: mask}
-    add(blank, "[save.mask]\n" + "".join(f'"t.{c}" = {its}\n' for c, its in masks.items()))
+    masks = dict.fromkeys(["no", "mail", "sum", "day"], '"keep"') | {column: mask}
+    add_to_mapping(
+        blank, "[save.mask]\n" + "".join(f'"t.{c}" = {its}\n' for c, its in masks.items())
+    )
     said = cannot_run(blank, "save", "sample", "--all")
     assert message in said
     assert "secret" not in said and "c4ca4238" not in said
@@ -121,7 +90,7 @@ def test_a_select_brings_the_rows_beneath_it_and_no_others(blank):
         columns = {{ id = "id", sum = {{ rule = "integer", from = "sum" }} }}
         [save.tables]
         cart = "user = :user"''')
-    assert blank.passes("save", "sample", "--json").json["saved_empty"] == ["other"]
+    assert blank.passes("save", "sample", "--unmasked", "--json").json["saved_empty"] == ["other"]
     assert {each: saved_rows(each) for each in ("bill", "line", "rate", "cart", "other")} == {
         "bill": [[1, 7]],
         "line": [[1, 4], [1, 5]],
@@ -148,7 +117,9 @@ def with_select(site, select, more=""):
         day = {{ rule = "datetime", from = "day" }}
         [save.mask]
         o.shop = "scramble"
+        o.day = "keep"
         shop.code = "keep"
+        shop.x = "keep"
         {more}""")
 
 
@@ -174,16 +145,6 @@ def test_it_warns_of_what_map_all_and_verify_would_stumble_over_in_the_copy(blan
     ]
 
 
-def test_a_json_path_that_the_mapping_reads_is_kept_with_a_warning(blank):
-    rows = """(1, '{"to": "Ann", "by": "Ann"}')"""
-    columns = "id INT PRIMARY KEY, doc TEXT"
-    one_table(blank, columns, rows=rows, doc='rule = "text", path = "$.to"')
-    add(blank, '[save.mask]\nt.doc = "scramble"')
-    blank.setenv(AC15_MASK_KEY="key")
-    assert warned(blank, "save", "sample", "--all") == [("t", "path_kept")]
-    assert saved_rows("t") == [[1, '{"to": "Ann", "by": "Cbm"}']]
-
-
 @pytest.mark.sweep
 def test_mariadbs_sequences_go_on_and_its_addresses_must_be_listed(make_site):
     with mysql_server("mariadb") as first:
@@ -191,7 +152,7 @@ def test_mariadbs_sequences_go_on_and_its_addresses_must_be_listed(make_site):
         site.legacy("CREATE SEQUENCE z NOCACHE")
         one_table(site, "id INT PRIMARY KEY, ip INET6", rows="(NEXTVAL(z), '2001:db8::1')")
         site.legacy("ALTER TABLE t ALTER id SET DEFAULT NEXTVAL(z)")
-        add(site, cannot_run(site, "save", "sample", "--all").split("\n\n")[1])
+        add_to_mapping(site, cannot_run(site, "save", "sample", "--all").split("\n\n")[1])
         site.passes("save", "sample", "--all")
     with loaded(site) as copy:
         assert copy("INSERT INTO t VALUES (); SELECT * FROM t") == [("1", None), ("2", None)]
@@ -208,7 +169,7 @@ def test_all_rows_come_from_one_snapshot(blank, monkeypatch):
         blank.legacy("UPDATE a, b SET a.n = a.n - 1, b.n = b.n + 1")
 
     monkeypatch.setattr(run, "write_rows", write_while_money_moves)
-    blank.passes("save", "sample", "--all")
+    blank.passes("save", "sample", "--all", "--unmasked")
     assert (saved_rows("a"), saved_rows("b")) == ([[1, 5]], [[1, 5]])
 
 

@@ -1,13 +1,18 @@
 """Scrambling keeps a value's shape, and never makes two values one."""
 
-import json
 import unicodedata
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
 from itertools import product
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixture.commands.save.scramble import Scrambler
+from fixture.commands.save.masking.documents import rewritten
+from fixture.commands.save.masking.quantities import DATE, Calendar, scrambled_number
+from fixture.commands.save.masking.scrambler import Scrambler
 
 SCRAMBLER = Scrambler(b"key")
 
@@ -72,10 +77,50 @@ def test_one_changed_letter_changes_the_whole_value():
     assert sum(a == b != " " for a, b in zip(one, other, strict=True)) <= 3
 
 
-def test_json_keeps_its_structure_and_the_paths_that_are_read():
-    text = '{"pay": {"sum": 12.5, "to": "Ann"}, "sum": [13800138000, "a\\"}:", null, true]}'
-    scrambled = json.loads(SCRAMBLER.document(text, {("pay", "sum")}))
-    assert scrambled == {
-        "pay": {"sum": 12.5, "to": SCRAMBLER.text("Ann")},
-        "sum": [int(SCRAMBLER.text("13800138000")), SCRAMBLER.text('a"}:'), None, True],
-    }
+@given(st.integers(0, 500), st.integers(0, 40))
+def test_a_range_is_shuffled_within_itself(low, size):
+    numbers = list(range(low, low + size + 1))
+    assert sorted(SCRAMBLER.within(number, low, low + size) for number in numbers) == numbers
+
+
+@given(st.decimals(-999, 999, places=3), st.sets(st.integers(-999, 999), max_size=4))
+def test_a_number_keeps_its_form_and_its_side_of_every_cut(number, cuts):
+    new = Decimal(scrambled_number(SCRAMBLER, f"{number:f}", set(map(Fraction, cuts))))
+    assert [new.compare(cut) for cut in (0, *cuts)] == [number.compare(cut) for cut in (0, *cuts)]
+    assert (new.adjusted(), new.normalize() % 1 == 0) == (number.adjusted(), number % 1 == 0)
+
+
+def test_dates_move_alike_and_never_across_a_cut_or_into_a_change_of_the_clocks():
+    days = [date(2020, 1, 1) + timedelta(n) for n in range(900)]
+    plain = Calendar(SCRAMBLER, [], [], False)
+    assert len({plain.day(day) - day for day in days} - {timedelta(0)}) == 1
+    cuts = [date(2020, 3, 1), date(2020, 3, 20)]
+    calendar = Calendar(SCRAMBLER, cuts, ["Europe/Berlin"], True)
+    moved = [calendar.moved(DATE.fullmatch(f"{day} 02:30:00"))[:10] for day in days]
+    assert len(set(moved)) == 900
+    pairs = list(zip(map(str, days), moved, strict=True))
+    assert all((old < str(cut)) == (new < str(cut)) for old, new in pairs for cut in cuts)
+    changes = ["2020-03-29", "2020-10-25", "2021-03-28", "2021-10-31", "2022-03-27"]
+    assert [old for old, new in pairs if old == new] == ["2020-03-01", "2020-03-20", *changes]
+
+
+@pytest.mark.parametrize(
+    ("text", "new"),
+    [
+        (
+            '{"pay": {"sum": 12.5, "to": "é"}, "all" : [7, "a\\"}:", null, true]}',
+            '{"PAY": {"SUM": 2, "TO": "pay.to"}, "ALL" : [1, "all", null, true]}',
+        ),
+        (
+            'a:2:{s:2:"to";O:3:"Pay":1:{s:2:"é";s:3:"";}";}i:0;a:2:{i:0;d:1.5;i:1;N;}}',
+            'a:2:{s:2:"TO";O:3:"Pay":1:{s:2:"É";s:5:"to.é";}i:0;a:2:{i:0;d:0;i:1;N;}}',
+        ),
+        ('a:1:{s:9:"cut', None),
+        ("[Ann]", None),
+    ],
+)
+def test_a_document_keeps_its_structure(text, new):
+    def value(steps, _, is_number):
+        return str(len(steps)) if is_number else ".".join(steps)
+
+    assert rewritten(text, str.upper, value) == new

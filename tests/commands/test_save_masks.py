@@ -1,0 +1,165 @@
+"""What `save` suggests, what a scrambled column spares, and the search at the end."""
+
+import json
+from pathlib import Path
+
+import pytest
+from saving import add_to_mapping, files, loaded, saved_as_suggested, saved_rows
+from small_tables import cannot_run, one_table
+
+SAMPLE = 'sample = { column = "id", param = "user" }'
+
+
+@pytest.fixture(autouse=True)
+def _one_key(blank):
+    blank.setenv(AC15_MASK_KEY="key")
+
+
+def text_of_folder():
+    return b"".join(files().values()).decode()
+
+
+def test_each_column_gets_the_suggestion_that_its_use_allows(blank):
+    one_table(
+        blank,
+        "id INT PRIMARY KEY, sum DECIMAL(9,2), fee TEXT, state TINYINT, age TINYINT, shop_id INT, "
+        "名 CHAR(9), sex ENUM('f', 'm'), no CHAR(32), due DATETIME, photo BLOB, pin INT NOT NULL",
+        "id INT PRIMARY KEY, sum DECIMAL(9,2), fee DECIMAL(9,2), state TINYINT, age TINYINT, "
+        "shop_id INT, 名 CHAR(9), sex ENUM('f', 'm'), no CHAR(32)",
+        "(1, 1.5, '2.50', 2, 41, 70123, '张三', 'm', MD5(1), '2020-01-01', X'ffd8ff', 1234), "
+        "(2, 0, 'ask Ann', 2, 41, 70123, NULL, 'm', MD5(2), '2999-01-01', NULL, 1234)",
+        more='ignore = ["due", "photo", "pin"]\nwhere = "due < NOW()"',
+        sum='rule = "money"',
+        fee='rule = "money"',
+        no='rule = "biz_no"',
+        名=None,
+    )
+    add_to_mapping(blank, '"名" = "名"')
+    suggested, _ = saved_as_suggested(blank, "--all")
+    assert suggested == {
+        "t.fee": {"by": "due", "keep": ["2020-01-01 00:00:00"], "else": "scramble"},
+    }
+    first = files()
+    blank.passes("save", "sample", "--all")
+    assert files() == first
+    assert [each.name for each in Path().iterdir() if "sample" in each.name] == ["sample"]
+
+
+def test_what_sql_compares_with_stays_so_the_copy_takes_the_same_branches(blank):
+    one_table(
+        blank,
+        "id INT PRIMARY KEY, tier CHAR(6), mail CHAR(20), points INT, born DATE, rate CHAR(9)",
+        rows="(1, 'gold ', 'ann@example.org', 45000, '1984-07-23', 'rate_1'), "
+        "(2, 'Ann', 'bob@test.example', 45001, '2000-01-02', 'Ann'), "
+        "(3, 'B', 'cy@example.org', 44999, '1999-12-30', NULL)",
+        more="where = \"mail NOT LIKE '%@test.example'\"",
+    )
+    blank.legacy("""CREATE FUNCTION kind(n INT) RETURNS TEXT READS SQL DATA BEGIN
+        DECLARE v TEXT; SELECT TRIM(tier) INTO v FROM t WHERE id = n; -- through a variable
+        RETURN (SELECT CONCAT_WS(' ', v = 'GOLD', points >= 45000, points = 45000,
+            born < '2000-01-01', mail = 'ann@example.org', rate = CONCAT('rate_', n)) FROM t
+            WHERE id = n); END""")
+    branches = [("1 1 1 1 1 1",), ("0 1 0 0 0 0",), ("0 0 0 1 0",)]
+    assert blank.legacy("SELECT kind(id) FROM t") == branches
+    saved_as_suggested(blank, "--all")
+    assert saved_rows("t") == []
+    assert "ann@" not in text_of_folder()
+    with loaded(blank) as copy:
+        assert copy("SELECT kind(id) FROM t") == branches
+
+
+def test_a_scrambled_column_still_suits_its_rule(blank):
+    doc = {"sum": 12.5, "to": "Ann", "on": "2020-03-29", "bob@example.org": {"iban": "DE89"}}
+    one_table(
+        blank,
+        "id INT PRIMARY KEY, sum JSON, at TEXT, unix INT, name CHAR(20) CHARSET latin1, "
+        "u BINARY(16), no CHAR(32), kind CHAR(5), tier CHAR(4), php TEXT, n DECIMAL(9,4)",
+        "id INT PRIMARY KEY, sum DECIMAL(9,2), at DATETIME, unix TIMESTAMP, name CHAR(20), "
+        "u CHAR(36), no CHAR(32), kind INT, tier ENUM('gold', 'iron'), php TEXT, "
+        "n DECIMAL(4,2) CHECK (n < 13)",
+        f"(1, '{json.dumps(doc)}', '2021-04-20T02:30:00', 86400000, BINARY 'Zoë 李雷', "
+        """UNHEX(MD5(1)), MD5(1), 'sale', 'gold', 'a:1:{s:4:"name";s:4:"Zoë";}', 12.5)""",
+        sum='rule = "money", path = "$.sum"',
+        at='rule = "datetime", from_zone = "Europe/Berlin"',
+        unix='rule = "datetime", unit = "seconds"',
+        name='rule = "text", repair = "latin1"',
+        u='rule = "uuid"',
+        no='rule = "biz_no"',
+        kind='rule = "code", codes = { sale = 1 }',
+    )
+    columns = ["sum", "at", "unix", "name", "u", "no", "kind", "tier", "php", "n"]
+    add_to_mapping(blank, "[save.mask]\n" + "".join(f't.{c} = "scramble"\n' for c in columns))
+    assert blank.passes("save", "sample", "--all", "--json").json["warnings"] == []
+    assert saved_rows("t") == []
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        "SELECT d.id, s.v AS total, m.v AS mail FROM doc d JOIN meta s ON s.doc = d.id "
+        "AND s.k = '_total' LEFT JOIN meta m ON m.doc = d.id AND m.k = 'mail'",
+        pytest.param(
+            "SELECT doc AS id, MAX(CASE k WHEN '_total' THEN v END) AS total, "
+            "MAX(IF(k = 'mail', v, NULL)) AS mail FROM meta GROUP BY doc",
+            marks=pytest.mark.long,
+        ),
+        pytest.param(
+            "SELECT id, (SELECT SUM(v) FROM meta WHERE doc = doc.id AND k LIKE '%total') + 0 AS total, "
+            "'' AS mail FROM doc",
+            marks=pytest.mark.long,
+        ),
+    ],
+    ids=["joins", "pivot", "subquery"],
+)
+def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
+    blank.legacy("""CREATE TABLE doc (id INT PRIMARY KEY); INSERT INTO doc VALUES (1);
+        CREATE TABLE meta (n INT PRIMARY KEY, doc INT, k VARCHAR(9), v TEXT);
+        INSERT INTO meta VALUES (1, 1, '_total', '7.50'), (2, 1, 'mail', 'ida@example.org'),
+            (3, 1, 'phone', '13800138000')""")
+    blank.target("CREATE TABLE t (id INT PRIMARY KEY, total DECIMAL(9,2), mail TEXT)")
+    blank.use_mapping(f"""[tables.t]
+        select = "{select}"
+        key = ["id"]
+        columns = {{ id = "id", mail = "mail", total = {{ rule = "money", from = "total" }} }}""")
+    suggested, _ = saved_as_suggested(blank, "--all")
+    assert suggested["meta.v"] == {"by": "k", "keep": ["_total"], "else": "scramble"}
+    assert [row[3] for row in saved_rows("meta")] == []
+
+
+@pytest.mark.parametrize(
+    "value", ["Ida@Example.org", "DE89 3704 0044 0532 0130 00", "4111-1111-1111-1111"]
+)
+@pytest.mark.long
+def test_an_address_an_iban_or_a_card_that_a_mask_lets_through_is_refused(blank, value):
+    one_table(blank, "id INT PRIMARY KEY, k TEXT, v TEXT", rows=f"(1, 'a', 'to {value} now')")
+    mask = '{ by = "k", keep = ["a"], else = "null" }'
+    add_to_mapping(blank, f'[save.mask]\nt.k = "keep"\n"t.v" = {mask}')
+    said = cannot_run(blank, "save", "sample", "--all")
+    assert said.startswith("Nothing was saved: t.v would hold") and value[:4] not in said
+    assert not Path("sample").exists()
+
+
+def test_a_key_that_is_a_card_number_has_to_be_listed_and_may_be_kept(blank):
+    one_table(blank, "id BIGINT PRIMARY KEY", rows="(4111111111111111)")
+    assert cannot_run(blank, "save", "sample", "--all").endswith('"t.id" = "scramble"\n')
+    add_to_mapping(blank, '[save.mask]\nt.id = "keep"')
+    blank.passes("save", "sample", "--all")
+    assert saved_rows("t") == [[4111111111111111]]
+
+
+def test_a_table_that_no_join_leads_to_has_to_be_asked_for(blank):
+    blank.legacy("""CREATE TABLE pay (id INT PRIMARY KEY, payer INT);
+        CREATE TABLE person (id INT PRIMARY KEY, n INT);
+        INSERT INTO pay VALUES (1, NULL), (2, NULL); INSERT INTO person VALUES (1, 7), (2, 8)""")
+    blank.target("CREATE TABLE t (id INT PRIMARY KEY, n INT)")
+    blank.use_mapping(f"""[params]\nuser = [1]\n[tables.t]
+        select = "SELECT pay.id, n FROM pay JOIN person ON person.id = COALESCE(payer, pay.id)"
+        key = ["id"]
+        {SAMPLE}
+        columns = {{ id = "id", n = "n" }}\n""")
+    assert "t reads person, and no equality" in cannot_run(blank, "save", "sample", "--unmasked")
+    add_to_mapping(blank, '[save.tables]\nperson = "id = :user"')
+    blank.passes("save", "sample", "--unmasked")
+    assert saved_rows("person") == [[1, 7]]
+    modes = {path.stat().st_mode & 0o777 for path in (Path("sample"), *Path("sample").rglob("*"))}
+    assert modes == {0o700, 0o600}
