@@ -2,7 +2,7 @@ PYTHON ?= python3
 SERVERS ?= 8.0 9.6 mariadb
 BIN := .venv/bin
 
-.PHONY: demo test long lint servers sweeps mutation wheel bench
+.PHONY: demo test long lint servers sweeps mutation wheel lowest bench
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
@@ -32,6 +32,14 @@ wheel: .venv/runtime
 	$(PYTHON) -m venv dist/env
 	dist/env/bin/pip install --quiet -c constraints.txt dist/*.whl
 	cd dist && env/bin/ac15 demo > demo.txt && tail -n 1 demo.txt
+
+# The demo, with the lowest version of each dependency that pyproject.toml allows.
+lowest:
+	rm -rf build
+	$(PYTHON) -m venv build/lowest
+	$(PYTHON) .ci/lowest.py > build/lowest/pins.txt
+	build/lowest/bin/pip install --quiet --no-compile -c build/lowest/pins.txt '.[dask,follow,postgres]'
+	cd build/lowest && bin/ac15 demo > demo.txt && tail -n 1 demo.txt
 
 # Any mutant of the rules that the tests let through fails the run.
 mutation: .venv/dev

@@ -135,7 +135,20 @@ def test_each_test_of_another_project_finds_the_databases_as_new(site, tests, fl
 
 
 def test_the_plugin_loads_no_library():
-    probe = "import sys, fixture.pytest_plugin; print(*sys.modules)"
+    probe = "import sys, ac15_pytest; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
-    assert "fixture.pytest_plugin" in modules
-    assert not {"sqlalchemy", "pymysql", "pydantic", "sqlglot", "click"} & set(modules)
+    assert "ac15_pytest" in modules
+    assert not {"fixture", "sqlalchemy", "pymysql", "pydantic", "sqlglot", "click"} & set(modules)
+
+
+def test_a_project_with_its_own_module_named_fixture_runs_and_is_told_of_the_clash(tmp_path):
+    (tmp_path / "fixture.py").write_text("USER = 1")
+    (tmp_path / "test_own.py").write_text(
+        "from fixture import USER\n"
+        "def test_own(): assert USER\n"
+        "def test_sample(ac15_sample): ac15_sample('sample')\n"
+    )
+    command = [sys.executable, "-m", "pytest"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "1 failed, 1 passed" in said
+    assert "fixture.py'> hides. Rename that module" in said
