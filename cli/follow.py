@@ -1,7 +1,6 @@
 """ac15 follow."""
 
 import json
-import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import show
+from .interrupts import raise_swallowed_interrupt
 from .options import evidence_flag, mapping_flag, max_prune_flag, opened, speed_flags, switch_flag
 from .terminal import emit, findings, line, verdict
 
@@ -75,23 +75,9 @@ def follow(
 
 
 def _until_interrupted(rounds: Iterable["Round"]) -> Iterator["Round"]:
-    """The driver swallows a Ctrl-C that comes while it closes a connection, as each round does."""
-    received = []
-
-    def interrupt(number: int, _: object) -> None:
-        received.append(number)
-        raise KeyboardInterrupt
-
-    usual = signal.getsignal(signal.SIGINT)
-    if usual is signal.default_int_handler:
-        signal.signal(signal.SIGINT, interrupt)
-    try:
-        for round_ in rounds:
-            yield round_
-            if received:
-                raise KeyboardInterrupt
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    for round_ in rounds:
+        yield round_
+        raise_swallowed_interrupt()  # each round closes a connection
 
 
 def _watch(rounds: Iterable["Round"], as_json: bool) -> None:

@@ -15,6 +15,7 @@ from .dual import dual
 from .ending import retire, seal, unseal
 from .follow import follow
 from .init import init
+from .interrupts import discard_closed_output, signals_interrupt
 from .sandbox import sandbox
 
 COULD_NOT_RUN = 2
@@ -65,9 +66,17 @@ def _show_notes(error: BaseException | None) -> str:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return int(ac15.main(arguments, "ac15", standalone_mode=False) or 0)
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:  # nobody reads why the command could not run
+        discard_closed_output()
+        return COULD_NOT_RUN
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with signals_interrupt():
+            return int(ac15.main(arguments, "ac15", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         message = error.format_message() + _show_notes(error)
@@ -83,6 +92,9 @@ def main(arguments: list[str] | None = None) -> int:
         click.echo(message, err=True)
         message += _show_notes(error.__cause__)
     except BaseException as error:  # a bug must look neither like a pass nor like bad data
+        # On a closed pipe click exits with 1, which here would mean that the data failed.
+        if isinstance(error, SystemExit | BrokenPipeError) and discard_closed_output():
+            return COULD_NOT_RUN
         traceback.print_exc()
         message = repr(error)
     if "--json" in arguments:
