@@ -25,6 +25,7 @@ def load(blank):
         character_set=collation.partition("_")[0],
         collation=collation,
         time_zone=zone,
+        masked=False,
     )
     Path("rows").mkdir()
 

@@ -73,6 +73,10 @@ def test_it_loads_the_same(load, edit):
     assert load(edit) == [("1", "0.10", "a\r\n余", b"\r\n"), ("2", "-3.00", None, None)]
 
 
+def test_a_mask_of_a_folder_without_variables_may_be_shorter_than_its_binary_column(load):
+    assert load(lambda text: text.replace("blob", "binary(3)"))[0][3] == b"\r\n\0"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
