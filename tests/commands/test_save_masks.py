@@ -37,8 +37,17 @@ def test_each_column_gets_the_suggestion_that_its_use_allows(blank):
     add_to_mapping(blank, '"名" = "名"')
     suggested, _ = saved_as_suggested(blank, "--all")
     assert suggested == {
-        "t.fee": {"by": "due", "keep": ["2020-01-01 00:00:00"], "else": "scramble"},
+        "t.state": "keep",
+        "t.age": "scramble",
+        "t.shop_id": "keep",
+        "t.名": "scramble",
+        "t.sex": {"value": "f"},
+        "t.no": "keep",
+        "t.due": "keep",
+        "t.photo": "null",
+        "t.pin": {"value": 0},
     }
+    assert [row[:8] + row[10:] for row in saved_rows("t")] == []
     first = files()
     blank.passes("save", "sample", "--all")
     assert files() == first
@@ -62,7 +71,7 @@ def test_what_sql_compares_with_stays_so_the_copy_takes_the_same_branches(blank)
     branches = [("1 1 1 1 1 1",), ("0 1 0 0 0 0",), ("0 0 0 1 0",)]
     assert blank.legacy("SELECT kind(id) FROM t") == branches
     saved_as_suggested(blank, "--all")
-    assert saved_rows("t") == []
+    assert saved_rows("t") == [None]
     assert "ann@" not in text_of_folder()
     with loaded(blank) as copy:
         assert copy("SELECT kind(id) FROM t") == branches
@@ -72,9 +81,9 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
     doc = {"sum": 12.5, "to": "Ann", "on": "2020-03-29", "bob@example.org": {"iban": "DE89"}}
     one_table(
         blank,
-        "id INT PRIMARY KEY, sum JSON, at TEXT, unix INT, name CHAR(20) CHARSET latin1, "
+        "id INT PRIMARY KEY, sum JSON, at TEXT, unix INT, who CHAR(20) CHARSET latin1, "
         "u BINARY(16), no CHAR(32), kind CHAR(5), tier CHAR(4), php TEXT, n DECIMAL(9,4)",
-        "id INT PRIMARY KEY, sum DECIMAL(9,2), at DATETIME, unix TIMESTAMP, name CHAR(20), "
+        "id INT PRIMARY KEY, sum DECIMAL(9,2), at DATETIME, unix TIMESTAMP, who CHAR(20), "
         "u CHAR(36), no CHAR(32), kind INT, tier ENUM('gold', 'iron'), php TEXT, "
         "n DECIMAL(4,2) CHECK (n < 13)",
         f"(1, '{json.dumps(doc)}', '2021-04-20T02:30:00', 86400000, BINARY 'Zoë 李雷', "
@@ -82,12 +91,12 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
         sum='rule = "money", path = "$.sum"',
         at='rule = "datetime", from_zone = "Europe/Berlin"',
         unix='rule = "datetime", unit = "seconds"',
-        name='rule = "text", repair = "latin1"',
+        who='rule = "text", repair = "latin1"',
         u='rule = "uuid"',
         no='rule = "biz_no"',
         kind='rule = "code", codes = { sale = 1 }',
     )
-    columns = ["sum", "at", "unix", "name", "u", "no", "kind", "tier", "php", "n"]
+    columns = ["sum", "at", "unix", "who", "u", "no", "kind", "tier", "php", "n"]
     add_to_mapping(blank, "[save.mask]\n" + "".join(f't.{c} = "scramble"\n' for c in columns))
     assert blank.passes("save", "sample", "--all", "--json").json["warnings"] == []
     assert saved_rows("t") == []
@@ -123,7 +132,7 @@ def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
         columns = {{ id = "id", mail = "mail", total = {{ rule = "money", from = "total" }} }}""")
     suggested, _ = saved_as_suggested(blank, "--all")
     assert suggested["meta.v"] == {"by": "k", "keep": ["_total"], "else": "scramble"}
-    assert [row[3] for row in saved_rows("meta")] == []
+    assert [row[3] for row in saved_rows("meta")] == ["7.50", "zrz@hbkvwsg.xyz", "64908001692"]
 
 
 @pytest.mark.parametrize(

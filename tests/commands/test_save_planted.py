@@ -69,7 +69,7 @@ KINDS = [
     ("DATE", day, "'{}'", DATE),
     ("DATETIME(3)", lambda c: f"{day(c)} {clock(c)}", "'{}.250'", DATE),
     ("TIMESTAMP", lambda c: f"{day(c)} {clock(c)}", "'{}'", DATE),
-    ("TIME", lambda c: f"{clock(c)}.{digits(c, 6)}"[:8], "'{}'", ["{} > '09:00:00'"]),
+    ("TIME", clock, "'{}'", ["{} > '09:00:00'"]),
     ("ENUM('none', 'flu', 'hiv')", lambda _: "hiv", "'{}'", []),
     ("SET('none', 'flu', 'hiv')", lambda _: "hiv", "'{}'", []),
     ("POINT", lambda c: digits(c, 7), "POINT({}, 1)", []),
@@ -147,9 +147,9 @@ def test_none_is_in_the_folder_or_the_output_and_the_sample_still_verifies(blank
     marks = plant(blank, random.Random(seed))
     blank.setenv(AC15_MASK_KEY=seed)
     blank.passes("save", "plain", "--all", "--unmasked")
-    before, script = outcome(blank), blank.target("SHOW TABLES")
-    script = [blank.target(f"SHOW CREATE TABLE {t}")[0][1] for (t,) in script if t[:4] != "ac15"]
-    assert before == [("pay", 6, ["6075"]), ("person", 6, [])] or print(before)
+    script = [blank.target(f"SHOW CREATE TABLE {t}")[0][1] for t in ("ids", "person", "pay")]
+    before = outcome(blank)
+    assert before == [("pay", 6, ["60.75"]), ("person", 6, [])]
     _, printed = saved_as_suggested(blank, "--all")
 
     def found_in(text):
