@@ -32,7 +32,7 @@ def add_to_mapping(site, text):
 
 
 def saved_as_suggested(site, *scope):
-    """Pastes in what `save` suggests, and saves. Gives the suggestions, and all that was printed."""
+    """Pastes in what `save` suggests, and saves. Gives the suggestions, and all output."""
     refused = site.run("save", "sample", *scope)
     assert refused.err.startswith("Nothing was saved: these columns"), refused.out + refused.err
     lines = refused.err.split("\n\n")[1]

@@ -7,6 +7,8 @@ import pytest
 from saving import add_to_mapping, files, loaded, saved_as_suggested, saved_rows
 from small_tables import cannot_run, one_table
 
+from fixture.rules.text import as_mojibake
+
 SAMPLE = 'sample = { column = "id", param = "user" }'
 
 
@@ -47,7 +49,10 @@ def test_each_column_gets_the_suggestion_that_its_use_allows(blank):
         "t.photo": "null",
         "t.pin": {"value": 0},
     }
-    assert [row[:8] + row[10:] for row in saved_rows("t")] == []
+    assert [row[:8] + row[10:] for row in saved_rows("t")] == [
+        [1, "1.50", "2.50", 2, 48, 70123, "厮锓", "f", None, 0],
+        [2, "0.00", "nni Vcq", 2, 48, 70123, None, "f", None, 0],
+    ]
     first = files()
     blank.passes("save", "sample", "--all")
     assert files() == first
@@ -71,7 +76,11 @@ def test_what_sql_compares_with_stays_so_the_copy_takes_the_same_branches(blank)
     branches = [("1 1 1 1 1 1",), ("0 1 0 0 0 0",), ("0 0 0 1 0",)]
     assert blank.legacy("SELECT kind(id) FROM t") == branches
     saved_as_suggested(blank, "--all")
-    assert saved_rows("t") == [None]
+    assert saved_rows("t") == [
+        [1, "gold", "eqk@bmttwhl.rxy", 45000, "1983-02-25", "rate_1"],
+        [2, "Cbm", "vpf@test.example", 58258, "2001-05-30", "Cbm"],
+        [3, "P", "lx@lwwjvdf.xlj", 37558, "1998-08-03", None],
+    ]
     assert "ann@" not in text_of_folder()
     with loaded(blank) as copy:
         assert copy("SELECT kind(id) FROM t") == branches
@@ -99,7 +108,19 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
     columns = ["sum", "at", "unix", "who", "u", "no", "kind", "tier", "php", "n"]
     add_to_mapping(blank, "[save.mask]\n" + "".join(f't.{c} = "scramble"\n' for c in columns))
     assert blank.passes("save", "sample", "--all", "--json").json["warnings"] == []
-    assert saved_rows("t") == []
+    assert dict(zip(columns, saved_rows("t")[0][1:], strict=True)) == {
+        "sum": '{"on": "1304-03-12", "to": "Cbm", "sum": 12.5, '
+        '"oup@auflymk.ppz": {"iban": "JT02"}}',
+        "at": "2019-11-23T02:30:00",
+        "unix": 41990400,
+        "who": as_mojibake("Pná 珊湿"),
+        "u": {"hex": "053e24e8e96d25f209a04c828569e3f4"},
+        "no": "053e24e8e96d25f209a04c828569e3f4",
+        "kind": "sale",
+        "tier": "iron",
+        "php": 'a:1:{s:4:"name";s:4:"Doí";}',
+        "n": "11.8000",
+    }
 
 
 @pytest.mark.parametrize(
@@ -113,8 +134,8 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
             marks=pytest.mark.long,
         ),
         pytest.param(
-            "SELECT id, (SELECT SUM(v) FROM meta WHERE doc = doc.id AND k LIKE '%total') + 0 AS total, "
-            "'' AS mail FROM doc",
+            "SELECT id, (SELECT SUM(v) FROM meta WHERE doc = doc.id AND k LIKE '%total') + 0 "
+            "AS total, '' AS mail FROM doc",
             marks=pytest.mark.long,
         ),
     ],
@@ -132,7 +153,7 @@ def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
         columns = {{ id = "id", mail = "mail", total = {{ rule = "money", from = "total" }} }}""")
     suggested, _ = saved_as_suggested(blank, "--all")
     assert suggested["meta.v"] == {"by": "k", "keep": ["_total"], "else": "scramble"}
-    assert [row[3] for row in saved_rows("meta")] == ["7.50", "zrz@hbkvwsg.xyz", "64908001692"]
+    assert [row[3] for row in saved_rows("meta")] == ["7.50", "zrz@tubrrwf.zof", "64908001692"]
 
 
 @pytest.mark.parametrize(
