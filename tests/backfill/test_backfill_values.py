@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from backfill_engines import on, run
+from backfill_engines import UNTOUCHED, on, run
 
 from fixture import Ac15Error, backfill
 
@@ -126,3 +126,195 @@ def test_rounding_must_be_asked_for_and_a_widened_amount_is_still_restored(db):
     db(f"ALTER TABLE t {'MODIFY amt' if db.kind == 'mysql' else 'ALTER amt TYPE'} DECIMAL(12,4)")
     db.cli(0, "undo")
     assert amounts(db) == ["10.05", "10.05", "10.05"]
+
+
+LOST = {
+    "mysql": [
+        ("FLOAT", "12345678.49"),
+        ("FLOAT", "12345678.49e0"),
+        ("FLOAT", "'123456.78'"),
+        ("DOUBLE", "123456789012345678.91"),
+        ("DOUBLE(8,2)", "1.005"),
+        ("DECIMAL(8,2)", "0.01 / 1000000"),
+        ("DECIMAL(8,2)", "0.1e0 + 0.2e0"),
+        ("DECIMAL(8,2)", "(@n := 1.005)"),
+        ("DECIMAL(65,0)", "0.5"),
+        ("BIT(8)", "2.5"),
+        ("YEAR", "24"),
+        ("DATETIME", "'2026-01-31 23:59:59.6'"),
+        ("TIMESTAMP(3) NULL", "'2026-01-31 23:59:59.9996'"),
+        ("DATE", "'2026-01-31 10:00'"),
+        ("TIME", "'10:00:00.5'"),
+        ("DATETIME(6)", "'2026-01-31 23:59:59.0000004'"),
+        ("DATETIME", "TIMESTAMP('2026-01-31 23:59:59.6')"),
+        ("TIME", "TIMESTAMP('2026-01-31 10:00')"),
+        ("CHAR(5)", "'a '"),
+        ("VARCHAR(2)", "'ab '"),
+        ("BINARY(3)", "'a'"),
+        ("ENUM('a','b')", "'1'"),
+    ],
+    "postgres": [
+        ("real", "12345678.49"),
+        ("real", "'12345678.49'"),
+        ("real", "16777217"),
+        ("real", "12345678.49::float8"),
+        ("float8", "123456789012345678.91"),
+        ("money", "1.005"),
+        ("money", "'1.005'"),
+        ("cents", "1.005"),
+        ("cents[]", "'{1.005}'"),
+        ("numeric(8,2)[]", "ARRAY[1.005]"),
+        ("int[]", "ARRAY[2.5]"),
+        ("numeric(8,-2)", "150"),
+        ("numeric(8,2)", "nextval('s') + 0.005"),
+        ("timestamp(0)", "'2026-01-31 23:59:59.6'"),
+        ("timestamptz(3)[]", "ARRAY['2026-01-31 23:59:59.9996+00'::timestamptz]"),
+        ("date", "'2026-01-31 10:00'"),
+        ("time(0)", "'10:00:00.5'"),
+        ("timestamp", "'2026-01-31 23:59:59.0000004'"),
+        ("timestamp", "'2026-01-31 10:00+08'"),
+        ("price", "'(1.005,eur)'"),
+        ("interval day", "'30 hours'"),
+        ("varchar(2)", "'ab '"),
+    ],
+    "sqlite": [
+        ("REAL", "9007199254740993"),
+        ("DECIMAL(20,2)", "'123456789012345678.91'"),
+        ("INT", "'9223372036854775809'"),
+        ("UUID", "'007'"),
+        ("UUID", "'1e3'"),
+        ("TEXT", "0.1 + 0.2"),
+    ],
+}
+KEPT = {
+    "mysql": [
+        ("FLOAT", "0.1", "0.1"),
+        ("DOUBLE", "12345678.49", "12345678.49"),
+        ("DOUBLE", "1e300", "1e300"),
+        ("DECIMAL(8,2)", "'1.500'", "1.50"),
+        ("DECIMAL(65,0)", "1" + "0" * 50, "1" + "0" * 50),
+        ("BIT(8)", "b'1000001'", "A"),
+        ("DATE", "'2026-01-31 00:00'", "2026-01-31"),
+        ("TIMESTAMP(1) NULL", "'2026-01-31 23:59:59.6'", "2026-01-31 23:59:59.6"),
+        ("VARCHAR(9) CHARSET latin1", "'é '", "é "),
+        ("ENUM('2','1')", "'1'", "1"),
+        ("SET('a','b')", "'b,a'", "a,b"),
+        ("JSON", "'{\"a\": 0.1}'", '{"a": 0.1}'),
+        ("JSON", "JSON_ARRAY(123456789012345678.91)", "[123456789012345678.91]"),
+    ],
+    "postgres": [
+        ("real", "123456.78", "123456.78"),
+        ("real", "CAST(12345678.49 AS real)", "1.2345678e+07"),
+        ("float8", "'NaN'", "NaN"),
+        ("money", "5", "$5.00"),
+        ("money", "'1.50'", "$1.50"),
+        ("cents[]", "ARRAY[1.500]", "{1.50}"),
+        ("bigint", "nextval('s')", "1"),
+        ("date", "'2026-01-31'", "2026-01-31"),
+        ("char(3)", "'a'", "a"),
+        ("text", "1.50", "1.50"),
+        ("json", "'{\"b\":  1}'", '{"b":  1}'),
+        ("jsonb", "json_build_object('b', 1, 'a', 2)", '{"a": 2, "b": 1}'),
+        ("bit(3)", "'101'", "101"),
+        ("price", "CAST(ROW(1.5, 'eur') AS price)", "(1.50,eur)"),
+        ("price", "NULL", None),
+        ("point", "'(1,2)'", "(1,2)"),
+    ],
+    "sqlite": [
+        ("REAL", "12345678.49", "12345678.49"),
+        ("DECIMAL(8,2)", "'10.50'", "10.5"),
+        ("INT", "'9223372036854775807'", "9223372036854775807"),
+        ("TEXT", "10.5", "10.5"),
+        ("TEXT", "'007'", "007"),
+    ],
+}
+
+
+def with_columns(db, cases):
+    """Adds a column for each case, and returns [set]."""
+    if db.kind == "postgres":
+        db("CREATE DOMAIN cents AS numeric(8,2)", "CREATE SEQUENCE s")
+        db("CREATE TYPE price AS (amount cents, currency text)")
+    columns = ", ".join(f"c{at} {case[0]}" for at, case in enumerate(cases))
+    db(f"CREATE TABLE v (id INT PRIMARY KEY, {columns})", "INSERT INTO v (id) VALUES (1)")
+    return {f"c{at}": case[1] for at, case in enumerate(cases)}
+
+
+def test_a_value_that_the_column_would_not_give_back_is_refused(db):
+    values = with_columns(db, LOST[db.kind])
+    report = db.call(backfill.apply, db.file(table="v", where="id = 1", expect=1, set=values))
+    assert [finding.message.split()[0] for finding in report.findings] == list(values)
+    assert db("SELECT * FROM v") == [(1, *[None] * len(values))]
+
+
+def test_a_value_that_the_column_gives_back_is_computed_once_and_stored(db):
+    values = with_columns(db, KEPT[db.kind])
+    file = db.file(table="v", where="id = 1", expect=1, set=values)
+    assert db.call(backfill.apply, file).findings == ()
+    texts = (f"CAST({name} AS {'CHAR' if db.kind == 'mysql' else 'text'})" for name in values)
+    assert db(f"SELECT {', '.join(texts)} FROM v") == [tuple(case[2] for case in KEPT[db.kind])]
+
+
+@on("mysql")
+def test_a_number_that_json_would_round_is_refused(db):
+    db("ALTER TABLE t ADD doc JSON")
+    passed = db.call(backfill.apply, db.file(set={"doc": "'[123456789012345678.91]'"})).passed
+    kept = "[123456789012345678.91]" if db.engine.dialect.is_mariadb else None  # there it is text
+    assert (passed, db("SELECT doc FROM t WHERE id = 10")) == (bool(kept), [(kept,)])
+
+
+@on("mysql", "postgres")
+def test_a_reverse_expression_does_not_round_unasked(db):
+    db("ALTER TABLE t ADD amt DECIMAL(10,2) DEFAULT 10")
+    db.file(set={"amt": "amt * 3"}, undo={"amt": "amt / 3"})
+    db.cli(0, "apply")
+    db("UPDATE t SET amt = 100 WHERE id = 20")
+    assert db.cli(1, "undo", "--json").findings == [("t", None, "rounded", 1)]
+    assert amounts(db) == ["30.00", "100.00", "10.00"]
+    db.file(set={"amt": "amt * 3"}, undo={"amt": "ROUND(amt / 3, 2)"})
+    db.cli(0, "undo")
+    assert amounts(db) == ["10.00", "33.33", "10.00"]
+
+
+def test_a_change_that_a_trigger_alters_does_not_pass(db):
+    db(
+        {
+            "mysql": "CREATE TRIGGER g BEFORE UPDATE ON t FOR EACH ROW "
+            "SET NEW.note = IF(NEW.id = 20, 'MARKED', NEW.note)",
+            "postgres": "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+            "UPDATE t SET note = 'MARKED' WHERE id = 20 AND note = 'marked'; RETURN NULL; END $$; "
+            "CREATE CONSTRAINT TRIGGER g AFTER UPDATE ON t INITIALLY DEFERRED "
+            "FOR EACH ROW EXECUTE FUNCTION f()",
+            "sqlite": "CREATE TRIGGER g AFTER UPDATE ON t "
+            "BEGIN UPDATE t SET note = 'MARKED' WHERE id = 20; END",
+        }[db.kind]
+    )
+    db.file()
+    assert db.cli(1, "apply", "--json").findings == [("t", None, "not stored", 1)]
+    assert db.notes() == UNTOUCHED
+    db.file(set={"note": "'MARKED'"})
+    db.cli(0, "apply")
+
+
+@on("sqlite")
+def test_sqlite_misreads_neither_a_quoted_name_nor_a_long_number(db):
+    for keys, message in [
+        ({"set": {"n": '"nn" * 2'}}, "set.n: no such column: nn"),
+        ({"where": '"nn" <> 0'}, "where: no such column: nn"),
+        ({"set": {"n": "123456789012345678.91"}}, "would round 123456789012345678.91"),
+    ]:
+        db.file(**keys)
+        assert message in db.cli(2, "apply").err
+    db('ALTER TABLE t ADD "a""`b" INT DEFAULT 7')
+    db.file(set={"note": """"t"."a""`b" || '"n"' -- "why\""""})
+    db.cli(0, "apply")
+    assert db.notes()[10] == '7"n"'
+
+
+@on("sqlite")
+def test_a_fixture_file_that_was_open_to_others_is_closed(db):
+    Path("rows.json").touch()
+    Path("rows.json").chmod(0o644)
+    db.file()
+    db.cli(0, "plan", "--fixture", "rows.json")
+    assert Path("rows.json").stat().st_mode & 0o777 == 0o600
