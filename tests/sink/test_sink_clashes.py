@@ -40,7 +40,7 @@ def test_rows_that_clash_on_any_unique_index_are_refused_whatever_the_batch_size
 
 def test_the_columns_own_type_and_collation_decide_what_is_equal(db):
     exact = db.pick(mysql="VARCHAR(9) COLLATE utf8mb4_bin", other="TEXT")
-    padded = db.pick(sqlite="TEXT COLLATE RTRIM", other="CHAR(9)")
+    padded = db.pick(sqlite="TEXT COLLATE RTRIM", mysql=exact, postgres="CHAR(9)")
     for kind, equal, apart in [
         (db.folded, ["ab", "AB"], ["ab", "ac"]),
         (exact, ["ab", "ab"], ["ab", "AB"]),

@@ -29,6 +29,7 @@ def kept(db):
         (db.pick(postgres="BYTEA", other="BLOB"), b"\0'\xff", b"\0'\xff"),
         ("BOOLEAN", True, True),
         ("DOUBLE PRECISION", 0.12345678901234568, 0.12345678901234568),
+        ("DOUBLE PRECISION", Decimal("12345678.49"), 12345678.49),
     ]
     servers = [
         ("DECIMAL(20,2)", LARGE, LARGE),
@@ -38,6 +39,7 @@ def kept(db):
     ]
     return common + db.pick(
         sqlite=[
+            ("UUID", "12", 12),
             ("TEXT", LARGE, "123456789012345678.91"),
             ("DECIMAL(15,2)", Decimal("1234567890123.45"), 1234567890123.45),
             ("DATETIME", MOMENT, "2026-01-31 23:59:59.999600"),
@@ -55,6 +57,8 @@ def kept(db):
             ("SET('a','b')", {"b", "a"}, "a,b"),
             ("SET('a','b')", "b,a", "a,b"),
             ("VARCHAR(9) CHARSET latin1", "é", "é"),
+            ("FLOAT", Decimal("1234.5"), 1234.5),
+            ("YEAR", "2026", 2026),
             ("CHAR(36)", ID, str(ID)),
         ],
         postgres=[
@@ -69,6 +73,11 @@ def kept(db):
             ("mood", "5%", "5%"),
             ("cents", Decimal("1.50"), Decimal("1.50")),
             ("BIT(3)", "101", "101"),
+            ("REAL", Decimal("1234.5"), 1234.5),
+            ("MONEY", Decimal("1234.50"), "$1,234.50"),
+            ("MONEY[]", [0, Decimal("1.50")], ["$0.00", "$1.50"]),
+            ("VARCHAR(3)[]", '{"a\\"b", c d}', ['a"b', "c d"]),
+            ("INTERVAL HOUR", "30:00", timedelta(hours=30)),
             ("UUID", ID, ID),
         ],
     )
@@ -77,15 +86,19 @@ def kept(db):
 def create(db, kinds):
     if db.name == "postgres":
         db("CREATE TYPE mood AS ENUM ('5%')", "CREATE DOMAIN cents AS NUMERIC(6,2)")
+        db("CREATE DOMAIN fee AS cents", "CREATE DOMAIN whole_second AS TIMESTAMP(0)")
     columns = [f"c{at}" for at in range(len(kinds))]
     listed = ", ".join(map(" ".join, zip(columns, kinds, strict=True)))
     db(f"CREATE TABLE t (id INT PRIMARY KEY, {listed})")
     return columns
 
 
-def test_every_mode_and_policy_keeps_every_type_exactly(db):
+@pytest.mark.parametrize("read_back", [False, True])
+def test_every_mode_and_policy_keeps_every_type_exactly(db, read_back):
     kinds, given, expected = zip(*kept(db), strict=True)
     columns = create(db, kinds)
+    if read_back:
+        db.trigger("BEFORE INSERT", db.pick(sqlite="SELECT 1", mysql="DO 1", postgres="NULL"))
     full, empty = dict(zip(columns, given, strict=True)), dict.fromkeys(columns)
     TableSink(db.engine, "t").send([{"id": 1} | full, {"id": 2} | empty])
     assert db.rows() == [(1, *expected), (2, *empty.values())]
@@ -108,6 +121,8 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
         *(("DECIMAL(6,2)", each) for each in (Decimal("1.005"), "1.005", 1.005, 0.1 + 0.2)),
         *(("INT", each) for each in (Decimal("2.5"), "2.5", 2.5)),
         *(("DECIMAL(6,2)", each) for each in ("1,234.50", "", "1_000.005", Decimal("NaN"))),
+        ("DOUBLE PRECISION", LARGE),
+        ("DOUBLE PRECISION", 2**53 + 1),
         ("INT", "n/a"),
         ("BIGINT", 2**63),
         ("BIGINT", "9223372036854775809"),
@@ -130,9 +145,15 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
         ("DECIMAL(6,2)", "1,250.00"),
         ("DECIMAL(6,2)", 123456),
         ("DECIMAL(6)", Decimal("0.5")),
+        *(("FLOAT(24)", each) for each in (Decimal("12345678.49"), "12345678.49", 12345678.49)),
     ]
     cases += db.pick(
-        sqlite=[("DECIMAL(20,2)", LARGE), ("NUMERIC", str(LARGE)), ("REAL", float("nan"))],
+        sqlite=[
+            ("DECIMAL(20,2)", LARGE),
+            ("NUMERIC", str(LARGE)),
+            ("REAL", float("nan")),
+            *(("UUID", each) for each in ("007", "1e3", "1.50", LARGE)),
+        ],
         mysql=[
             *servers,
             ("DATETIME", MOMENT),
@@ -141,6 +162,12 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
             ("ENUM('2','1')", 1),
             ("SET('a','b')", "1"),
             ("INT", b"10"),
+            ("FLOAT", Decimal("123456.78")),
+            ("DOUBLE(8,2)", 1.005),
+            ("YEAR", 26),
+            ("CHAR(3)", "a "),
+            ("BINARY(3)", b"a"),
+            *([] if db.mariadb else [("JSON", [2**64 + 1])]),
             ("TEXT", ["a"]),
             ("VARCHAR(9) CHARSET latin1", "账"),
         ],
@@ -150,6 +177,14 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
             ("cents", Decimal("1.005")),
             ("NUMERIC(6,2)[]", [Decimal("1.005")]),
             *(("NUMERIC(6,2)[]", each) for each in ("{1.005}", '{{1},{"1.005"}}', "{NaN}")),
+            *((kind, Decimal("1.005")) for kind in ("fee", "MONEY")),
+            *((kind, [Decimal("1.005")]) for kind in ("cents[]", "MONEY[]")),
+            ("NUMERIC(6,-2)", 150),
+            ("REAL[]", "{12345678.49}"),
+            ("whole_second", MOMENT),
+            ("TIMESTAMP(0)[]", '{"2026-01-31 23:59:59.6"}'),
+            ("INTERVAL DAY", timedelta(hours=30)),
+            ("INTERVAL(0)", "1.5 seconds"),
             ("TEXT[]", "abc"),
             ("TEXT", "a\0b"),
             ("mood", "glad"),
