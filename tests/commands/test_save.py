@@ -208,7 +208,8 @@ def test_routines_views_and_triggers_work_in_the_copy_and_fire_on_no_saved_row(b
     ]
     assert b"DEFINER=" not in files()["schema.toml"]
     with loaded(blank) as copy:
-        assert copy.value("SELECT @@version") == blank.legacy.value("SELECT @@version")
+        release = "SELECT SUBSTRING_INDEX(@@version, '-log', 1)"
+        assert copy.value(release) == blank.legacy.value(release)
         assert copy("SELECT * FROM log") == []
         with copy.connection.cursor() as cursor:
             cursor.execute("CALL pay()")

@@ -34,7 +34,8 @@ def iban(chance):
 
 
 def day(chance):
-    return f"{chance.randrange(1971, 2005)}-{chance.randrange(1, 13):02}-{chance.randrange(10, 29)}"
+    """Always the 15th, so that one which is moved does not land on another."""
+    return f"{chance.randrange(1971, 2005)}-{chance.randrange(1, 13):02}-15"
 
 
 def clock(chance):
@@ -67,8 +68,8 @@ KINDS = [
     ("DOUBLE", lambda c: f"{digits(c, 2)}.{digits(c, 6)}", "{}", NUMBER),
     ("FLOAT", lambda c: f"{digits(c, 5)}.5", "{}", NUMBER),
     ("DATE", day, "'{}'", DATE),
-    ("DATETIME(3)", lambda c: f"{day(c)} {clock(c)}", "'{}.250'", DATE),
-    ("TIMESTAMP", lambda c: f"{day(c)} {clock(c)}", "'{}'", DATE),
+    ("DATETIME(3)", lambda c: f"{day(c)} 07{clock(c)[2:]}", "'{}.250'", DATE),
+    ("TIMESTAMP", lambda c: f"{day(c)} 07{clock(c)[2:]}", "'{}'", DATE),
     ("TIME", clock, "'{}'", ["{} > '09:00:00'"]),
     ("ENUM('none', 'flu', 'hiv')", lambda _: "hiv", "'{}'", []),
     ("SET('none', 'flu', 'hiv')", lambda _: "hiv", "'{}'", []),
@@ -87,9 +88,12 @@ def plant(site, chance):
             if role in ("unique", "joined") and kind.startswith(UNINDEXED):
                 continue
             name, values = f"c{number}{role[:3]}", [make(chance) for _ in range(ROWS)]
+            while role == "unique" and len(set(values)) < ROWS:
+                values = [make(chance) for _ in range(ROWS)]
             more = {"required": "NOT NULL", "unique": "NOT NULL UNIQUE"}.get(role, "NULL")
             columns[name] = role, f"{name} {kind} {more}", list(map(written.format, values))
-            marks += values
+            # A coordinate is saved as the bytes of a double, so only its cell is compared.
+            marks += [] if kind.startswith("PO") else values
             if role == "tested":
                 conditions.append(chance.choice(["{} IS NOT NULL", *tests]).format(name))
 
@@ -159,8 +163,10 @@ def test_none_is_in_the_folder_or_the_output_and_the_sample_still_verifies(blank
         }
         return {mark for mark, its in forms.items() if any(f.lower() in text.lower() for f in its)}
 
-    points = {mark for mark in marks if len(mark) == 7}  # stored as doubles, and compared below
-    assert found_in(b"".join(files("plain").values()).decode()) == {*marks} - points
+    points = {
+        mark for mark in marks if len(mark) == 7 and mark.isdigit()
+    }  # stored as doubles, and compared below
+    assert found_in(b"".join(files("plain").values()).decode()) == {*marks}
     assert found_in(b"".join(files().values()).decode() + printed) == set()
     cells = [
         {repr(v) for row in saved_rows("person", f) for v in row[1:]} for f in ("plain", "sample")

@@ -175,9 +175,14 @@ def sandboxes(site):
     return runs
 
 
+NOW_LISTED = ("payment.kind", "payment.paid", "setting.amount")
+
+
 def saves(site):
     runs, state = Runs(unmapped_club(site)), site.folder / "state"
     site.setenv(AC15_MASK_KEY=MASK_KEY, XDG_STATE_HOME=state)
+    # The upgrade step: these needed no mask, and were kept.
+    site.use_mapping(read("club.toml") + "".join(f'"{c}" = "keep"\n' for c in NOW_LISTED))
     runs.see("save", "masked", "sample", *MEMBERS)
     runs["AC15_MASK_KEY"] = {"gives the same rows": files("sample/rows") == files(SAMPLE / "rows")}
     site.use_mapping(read("club.toml").partition("[save.mask]")[0])

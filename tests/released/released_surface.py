@@ -40,6 +40,12 @@ LATER_REPORTS = {
 }
 # Methods and properties that only serve the terminal and the pages.
 UNDOCUMENTED = {"at", "by_row", "has_written", "left_out", "only_failed_checks", "subject"}
+# Each has its upgrade step in CHANGELOG.md.
+ANNOUNCED = {
+    "no variable: target.tls was 'preferred', and is None",
+    "no variable: legacy.tls was 'preferred', and is None",
+    "fixture.Endpoint > tls: default was 'preferred', and is None",
+}
 SCHEMA_FACTS = ("default", "minimum", "maximum", "minItems", "maxLength", "pattern")
 
 
@@ -71,7 +77,8 @@ def released(name, release=RELEASES[-1]):
 
 def breaks_of_any_release(name, today):
     assert released(name)
-    return {each: found for each in RELEASES if (found := breaks(released(name, each), today))}
+    found = {each: set(breaks(released(name, each), today)) - ANNOUNCED for each in RELEASES}
+    return {release: sorted(its) for release, its in found.items() if its}
 
 
 def declared():

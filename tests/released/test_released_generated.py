@@ -94,7 +94,8 @@ def test_someone_s_value_in_a_generated_column_stops_a_delete(club, is_mapped_ag
 def test_a_kill_after_any_write_of_the_upgrade_loses_nothing(blank, before):
     for point in count(1):
         for side in (blank.legacy, blank.target):
-            side(f"DROP DATABASE {side.name}; CREATE DATABASE {side.name}; USE {side.name}")
+            side(f"DROP DATABASE {side.name}; CREATE DATABASE {side.name} CHARSET utf8mb4")
+            side(f"USE {side.name}")
         club = restore(blank, "club", SECOND)
         was_killed = is_killed(nth(point, "ALTER", "INSERT", "DELETE", "COMMIT"))
         club.passes("clean", "--all")
