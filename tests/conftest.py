@@ -60,7 +60,7 @@ def site(blank):
     return blank.with_sample()
 
 
-@pytest.fixture(params=["one server", "two servers"])
+@pytest.fixture(params=["one server", pytest.param("two servers", marks=pytest.mark.long)])
 def any_blank(request, make_site, server):
     apart = request.param == "two servers"
     return make_site(server, request.getfixturevalue("second_server") if apart else server)

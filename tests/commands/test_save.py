@@ -155,7 +155,8 @@ def test_mariadbs_sequences_go_on_and_its_addresses_must_be_listed(make_site):
         add_to_mapping(site, cannot_run(site, "save", "sample", "--all").split("\n\n")[1])
         site.passes("save", "sample", "--all")
     with loaded(site) as copy:
-        assert copy("INSERT INTO t VALUES (); SELECT * FROM t") == [("1", None), ("2", None)]
+        rows = copy("INSERT INTO t VALUES (); SELECT id, ip = '2001:db8::1' FROM t")
+    assert rows == [("1", "0"), ("2", None)]
 
 
 def test_all_rows_come_from_one_snapshot(blank, monkeypatch):

@@ -34,8 +34,8 @@ def iban(chance):
 
 
 def day(chance):
-    """Always the 15th, so that one which is moved does not land on another."""
-    return f"{chance.randrange(1971, 2005)}-{chance.randrange(1, 13):02}-15"
+    """Two years apart, so that one which is moved does not land on another."""
+    return f"{chance.randrange(1972, 2005, 2)}-07-15"
 
 
 def clock(chance):
@@ -163,9 +163,6 @@ def test_none_is_in_the_folder_or_the_output_and_the_sample_still_verifies(blank
         }
         return {mark for mark, its in forms.items() if any(f.lower() in text.lower() for f in its)}
 
-    points = {
-        mark for mark in marks if len(mark) == 7 and mark.isdigit()
-    }  # stored as doubles, and compared below
     assert found_in(b"".join(files("plain").values()).decode()) == {*marks}
     assert found_in(b"".join(files().values()).decode() + printed) == set()
     cells = [

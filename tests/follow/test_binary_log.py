@@ -14,7 +14,7 @@ from fixture.binlog.server import end_of_log
 from fixture.commands.follow.changes import Changes
 from fixture.db.session import Session
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 # A type, and two values of it. The rows have other columns that the package misreads.
 KEYS = {

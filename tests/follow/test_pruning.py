@@ -8,7 +8,7 @@ from small_tables import edit_mapping, one_table, section
 from fixture import Ac15Error
 from fixture.commands.follow import whole as whole_passes
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 IDS = "SELECT COUNT(*) FROM t"
 

@@ -6,7 +6,7 @@ from small_tables import section
 
 from fixture.load.schedule import Schedule
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 MINTED = """
 [identities.user]

@@ -9,7 +9,7 @@ from waiting import wait_until
 
 from fixture.commands import verify
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 FINAL = ("follow", "--final", "--json")
 
