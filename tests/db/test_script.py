@@ -1,9 +1,13 @@
 """Users' SQL is read word by word, whatever its first word is."""
 
+import random
+from contextlib import suppress
+
 import pytest
 from small_tables import migrates, section
 
-from fixture.db.script import fill, statements
+from fixture.db.script import fill, parameters, statements
+from fixture.errors import Ac15Error
 
 
 @pytest.mark.parametrize("word", ["REPLACE", "call", "FETCH", "EXECUTE", "RENAME", "BEGIN REPLACE"])
@@ -24,3 +28,36 @@ def test_a_sample_may_begin_with_replace(blank):
     blank.use_mapping(f'[params]\nphone = ["5502"]\n{table}')
     migrates(blank)
     assert blank.target("SELECT * FROM t") == [("2", "55-02")]
+
+
+@pytest.mark.parametrize(
+    "script, expected",
+    [
+        (
+            "DO '\nDELIMITER $$\n'; DO 1--1;DO {#a\n#}",
+            ["DO '\nDELIMITER $$\n'", "DO 1--1", "DO {#a\n#}"],
+        ),
+        ("/*!50001 DROP */ TABLE t; -- end", ["/*!50001 DROP */ TABLE t"]),
+        ("/*M!999999\\- sandbox */\n/*!40101 DO '*/;' */;", ["/*!40101 DO '*/;' */"]),
+        ("use a\nDO 1; USE b\n;DO x'zz'", ["use a", "DO 1", "USE b", "DO x'zz'"]),
+    ],
+)
+def test_a_script_is_cut_where_the_mysql_client_cuts_it(script, expected):
+    assert [statement.sql for statement in statements(script)] == expected
+
+
+PIECES = [*"'\"`\\;:#\n\r\0 (){}@$.é\udcff", "/*", "*/", "/*!50001", "/*M!", "-- ", "{#", "/*+"]
+PIECES += ["DELIMITER ", "\nDELIMITER $$\n", "USE a", "x'", "b'", "0x", "1e", "N'", ":p", "_utf8"]
+
+
+@pytest.mark.sweep
+def test_any_text_gives_a_result_or_our_own_error():
+    chance = random.Random(1)
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(14))) for _ in range(40_000)]
+    # Work that grows with the square of the length would not end on these.
+    texts += [piece * 30_000 for piece in PIECES]
+    for text in texts:
+        with suppress(Ac15Error):
+            assert all(statement.sql for statement in statements(text))
+        with suppress(Ac15Error):
+            fill(text, dict.fromkeys(parameters(text), "1"))
