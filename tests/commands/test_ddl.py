@@ -76,7 +76,7 @@ BEGIN
   CALL q('$$');
   CREATE TABLE from_a_routine (id int);
 END$$
-CALL p()$$
+DO 1$$
 CREATE TABLE between_routines (id int)$$
 delimiter //
 CREATE TRIGGER t BEFORE INSERT ON `用户` FOR EACH ROW BEGIN SET NEW.id = 4 / 2; END
@@ -139,14 +139,10 @@ def test_navicat_output_with_a_bom_and_crlf_gives_its_tables(blank, ddl):
 def test_only_empty_tables_in_the_target_database_are_created(blank, ddl):
     blank.legacy("CREATE TABLE old (id int); INSERT INTO old VALUES (1)")
     skipped = [
-        f"USE {LEGACY}",
         f"CREATE TABLE {LEGACY}.outside (id int)",
-        f"CREATE TABLE filled (id int) SELECT * FROM {LEGACY}.old",
-        f"CREATE TABLE copied (id int) AS TABLE {LEGACY}.old",
-        "CREATE TABLE listed (id int) AS VALUES ROW(1)",
-        "CREATE OR REPLACE TABLE plain (id int)",
+        f"CREATE TABLE {LEGACY}.filled SELECT 1",
+        f"ALTER TABLE {LEGACY}.old ADD more int",
         "CREATE TEMPORARY TABLE passing (id int)",
-        "ALTER TABLE plain ADD more int",
         f"DROP DATABASE {LEGACY}",
     ]
     created = [

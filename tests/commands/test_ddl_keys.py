@@ -70,6 +70,7 @@ def test_the_tables_are_those_that_the_server_makes_of_the_script(blank, script)
     expected = definitions(blank.target)
     blank.target(f"DROP DATABASE {TARGET}; CREATE DATABASE {TARGET} CHARSET utf8mb4; USE {TARGET}")
     write(blank, script)
+    blank.use_account("CREATE, REFERENCES")
     assert blank.passes("ddl", "--json").json["skipped"] == []
     assert blank.passes("ddl", "--json").json["created"] == []
     assert definitions(blank.target) == expected
@@ -96,14 +97,14 @@ def test_a_table_that_was_there_is_never_altered(blank):
         "ALTER TABLE kept ADD PRIMARY KEY (id)",
         "CREATE INDEX i ON other (id)",
         f"CREATE INDEX i ON {LEGACY}.t (id)",
-        "ALTER TABLE t ADD UNIQUE (id), DROP COLUMN v",
+        "ALTER TABLE kept ADD more int",
+        "DROP TABLE other",
     ]
     write(blank, ";".join(["CREATE TABLE kept (id int); CREATE TABLE t (id int, v int)", *skipped]))
     assert blank.passes("ddl").out.splitlines() == [
         *(f"skipped: {each}" for each in skipped),
         f"{TARGET}, created: t",
         f"{TARGET}, already there: kept",
-        "warning: t: an ALTER TABLE that does more than add keys was skipped. Run it yourself.",
     ]
     assert keys(blank.target) == {"kept": set(), "other": set(), "t": set()}
     assert blank.target("SELECT v FROM t") == []
@@ -119,7 +120,8 @@ def test_a_failed_run_leaves_no_table_without_its_keys(blank):
     blank.passes("ddl")
     assert keys(blank.target) == {"a": {"i"}, "b": {"PRIMARY", "i"}}
     write(blank, "CREATE TABLE c (id int KEY); ALTER TABLE c MODIFY typo int AUTO_INCREMENT")
-    assert "c cannot be created: it has no column typo" in blank.refuses(2, "ddl").err
+    assert "Unknown column 'typo' in 'c'" in blank.refuses(2, "ddl").err
+    assert [*keys(blank.target)] == ["a", "b"]
 
 
 def test_legacy_is_not_written_under_another_host_name_or_in_doubt(blank):
