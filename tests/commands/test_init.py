@@ -234,3 +234,15 @@ def test_a_missing_target_is_created_from_a_script_as_advised(blank):
     assert blank.passes(*creating).out.startswith(f"{TARGET}, created: note\nWrote mapping.toml.")
     blank.passes("map", "--all", "--mapping", "mapping.toml")
     assert blank.target(f"SELECT * FROM {TARGET}.note") == [("1",)]
+
+
+def test_a_target_table_that_cannot_roll_back_is_asked_about(blank):
+    blank.legacy("CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b LIKE a")
+    blank.legacy("ALTER TABLE b ENGINE=MyISAM")
+    blank.target("CREATE TABLE a (id int PRIMARY KEY) ENGINE=MyISAM; CREATE TABLE b (id int KEY)")
+    tables = drafted(blank)["tables"]
+    assert tables["a"]["questions"] == [
+        "a cannot roll back, so `map` will not write to it. "
+        "Run ALTER TABLE `a` ENGINE=InnoDB in the target?"
+    ]
+    assert "questions" not in tables["b"]
