@@ -92,3 +92,8 @@ def test_a_comment_between_words_hides_nothing():
 )
 def test_a_name_counts_unless_it_is_surely_in_a_comment(sql, expected):
     assert Statement("", sql).may_name("orders") is expected
+
+
+def test_a_text_that_ends_in_a_backslash_hides_no_select():
+    sql = r"CREATE TABLE t (a text COMMENT 'C:\') SELECT f('x') AS a"
+    assert kind(sql) == "change: CREATE"
