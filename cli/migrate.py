@@ -28,7 +28,7 @@ def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
     """Create the target database and its tables.
 
     Creates the tables of SCRIPT (or AC15_CORE_DDL; by default target.sql beside the mapping
-    file), with the keys that it adds to them. It leaves existing tables as they are.
+    file), as the server would have them after it. It leaves existing tables as they are.
     """
     from fixture import Migration
 

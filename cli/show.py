@@ -38,8 +38,6 @@ def ddl(report: "reports.DdlReport") -> None:
     for label, tables in (("created", report.created), ("already there", report.existing)):
         if tables:
             line(f"{report.database}, {label}: {', '.join(tables)}")
-    for warning in report.warnings:
-        line(f"warning: {warning.table}: {warning.message}", "yellow")
 
 
 def mapped(report: "reports.MapReport") -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 from sites import LEAST_PRIVILEGES, LEGACY
-from small_tables import cannot_run, fails, migrates, one_table, section, warned
+from small_tables import cannot_run, edit_mapping, fails, migrates, one_table, section, warned
 
 pytestmark = pytest.mark.servers
 
@@ -33,13 +33,16 @@ def test_an_account_that_cannot_see_triggers_is_told_so_by_check_and_the_page(bl
     assert "cannot see the triggers of t" in page and "read at different moments" in page
 
 
-def test_columns_that_a_grant_hides_are_mentioned(blank):
+def test_columns_that_a_grant_hides_are_refused_unless_a_select_names_the_others(blank):
     one_table(blank, PLAIN, "id INT PRIMARY KEY", "(1, 5)")
     blank.legacy("DROP USER IF EXISTS half; CREATE USER half IDENTIFIED BY 'half'")
     blank.legacy(f"GRANT SELECT (id) ON {LEGACY}.t TO half")
     blank.setenv(AC15_LEGACY_USER="half", AC15_LEGACY_PASS="half")
     for command in ("check", "map", "verify"):
-        assert warned(blank, command) == [("t", "hidden_columns")]
+        outcome = blank.run(command)
+        assert outcome.code and "cannot read every column" in outcome.out + outcome.err
+    edit_mapping(blank, 'from = "t"', 'select = "SELECT id FROM t"')
+    migrates(blank)
 
 
 def test_the_next_id_is_above_those_that_legacy_has_deleted(blank):
