@@ -1,7 +1,7 @@
 """A function in users' SQL that would turn a value into NULL stops the run."""
 
 import pytest
-from small_tables import cannot_run, migrates
+from small_tables import cannot_run, edit_mapping, migrates
 
 pytestmark = pytest.mark.servers
 
@@ -27,6 +27,8 @@ def with_select(site, expression, source="select"):
         ("UNIX_TIMESTAMP(t.d)", "1580428800", "NULL, '1960-01-01'"),
         ("DATE(t.`d`) + INTERVAL (id) MONTH + INTERVAL 1 DAY", "2020-03-01", "NULL, '2020-00-00'"),
         ("TIMESTAMPDIFF(DAY, d, DATE_ADD(d, INTERVAL id + 1 DAY))", "2", "NULL, '0000-00-00'"),
+        ("INTERVAL 3 * QUARTER(d) MONTH + t.d", "2020-04-30", "NULL, '0000-00-00'"),
+        ("CASE WHEN id THEN d END - INTERVAL 1 - DAY(d) DAY", "2020-03-01", "NULL, '0000-00-00'"),
         ("7 MOD n", "7", "0, NULL"),
     ],
 )
@@ -53,3 +55,49 @@ def test_null_may_be_asked_for(blank):
     blank.legacy("UPDATE t SET n = -5")
     migrates(blank, "--all")
     assert blank.target("SELECT v FROM t") == [(None,), (None,)]
+
+
+def test_a_guard_changes_no_answer_and_takes_no_name_for_a_call(blank):
+    with_select(blank, "n")
+    month = "DATE_FORMAT({}d, '%m')"
+    select = f"""WITH log (id, d) AS (SELECT id, d FROM t WHERE d IS NOT NULL)
+        SELECT IF({month.format("")} IS NULL, 9, 1) AS id,
+            IFNULL({month.format("log.")}, 'all') AS v
+        FROM log GROUP BY {month.format("log.")}"""
+    rollup = "" if "MariaDB" in blank.legacy.value("SELECT VERSION()") else " WITH ROLLUP"
+    edit_mapping(blank, '"SELECT id, n AS v FROM t"', f"'''{select}{rollup}'''")
+    migrates(blank, "--all")
+    assert blank.target("SELECT * FROM t") == [("1", "01"), ("9", "all")][: 1 + bool(rollup)]
+
+
+def test_a_json_value_that_does_not_fit_its_type_stops_the_run(blank):
+    column = "JSON_TABLE(JSON_ARRAY(n), '$' COLUMNS (x DECIMAL(6,1) PATH '$[0]')) j"
+    with_select(blank, "n")
+    edit_mapping(blank, "n AS v FROM t", f"x AS v FROM t, {column} WHERE n")
+    migrates(blank, "--all")
+    blank.legacy("UPDATE t SET n = 1234567 WHERE id = 1")
+    assert "out of range" in cannot_run(blank, "map", "--all").lower()
+
+
+def test_a_view_needs_show_view_and_where_may_leave_its_bad_row_out(blank):
+    with_select(blank, "FROM_UNIXTIME(n)", "view")
+    blank.legacy("INSERT t VALUES (3, -5, NULL)")
+    edit_mapping(blank, 'from = "outside"', 'from = "inside"\nwhere = "id < 3"')
+    blank.legacy("DROP USER IF EXISTS reader; CREATE USER reader IDENTIFIED BY 'reader'")
+    blank.legacy(f"GRANT SELECT ON {blank.legacy.name}.* TO reader")
+    blank.setenv(AC15_LEGACY_USER="reader", AC15_LEGACY_PASS="reader")
+    assert "Grant it SHOW VIEW ON `finance_bk`.`inside`" in cannot_run(blank, "map", "--all")
+    blank.legacy(f"GRANT SHOW VIEW ON {blank.legacy.name}.* TO reader")
+    migrates(blank, "--all")
+
+
+def test_a_backfill_loses_no_value_that_way_nor_a_float_s_digits_in_a_text(blank):
+    blank.target("""CREATE TABLE t (id INT PRIMARY KEY, n BIGINT, d DATETIME, f FLOAT, s TEXT);
+        INSERT t VALUES (1, -5, '2020-01-01', 123456.75, NULL)""")
+    blank.setenv(AC15_BACKFILL_URL=blank.server.url(blank.target.name).render_as_string(False))
+    head = 'format = 1\nname = "b"\ntable = "t"\nwhere = "id = 1"\nexpect = 1\n[set]\n'
+    (blank.folder / "b.toml").write_text(head + 'd = "FROM_UNIXTIME(n)"')
+    assert blank.run("backfill", "apply", "b.toml").code == 2
+    (blank.folder / "b.toml").write_text(head + 's = "f"')
+    blank.passes("backfill", "apply", "b.toml")
+    assert blank.target("SELECT d, s FROM t") == [("2020-01-01 00:00:00", "123456.75")]

@@ -45,7 +45,7 @@ def test_each_column_gets_the_suggestion_that_its_use_allows(blank):
         "t.名": "scramble",
         "t.sex": {"value": "f"},
         "t.no": "keep",
-        "t.due": "keep",
+        "t.due": "scramble",
         "t.photo": "null",
         "t.pin": {"value": 0},
     }
@@ -77,9 +77,9 @@ def test_what_sql_compares_with_stays_so_the_copy_takes_the_same_branches(blank)
     assert blank.legacy("SELECT kind(id) FROM t") == branches
     saved_as_suggested(blank, "--all")
     assert saved_rows("t") == [
-        [1, "gold", "eqk@bmttwhl.rxy", 45000, "1983-02-25", "rate_1"],
-        [2, "Cbm", "vpf@test.example", 58258, "2001-05-30", "Cbm"],
-        [3, "P", "lx@lwwjvdf.xlj", 37558, "1998-08-03", None],
+        [1, "gold", "eqk@bmttwhl.rxy", 45000, "1983-07-07", "rate_1"],
+        [2, "Cbm", "vpf@test.example", 58258, "2001-01-18", "Cbm"],
+        [3, "P", "lx@lwwjvdf.xlj", 37558, "1998-12-13", None],
     ]
     assert "ann@" not in text_of_folder()
     with loaded(blank) as copy:
@@ -157,6 +157,84 @@ def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
 
 
 @pytest.mark.parametrize(
+    ("source", "suggested"),
+    [
+        ("from = 'meta'\nwhere = \"kind = 'order' AND k = '_total'\"", ["_total"]),
+        pytest.param("from = 'totals'", ["_total"], marks=pytest.mark.long),
+        ("from = 'meta'\nwhere = \"k NOT IN ('phone', 'name')\"", None),
+    ],
+    ids=["where", "view", "no key to go by"],
+)
+def test_only_the_numbers_that_are_read_as_amounts_stay(blank, source, suggested):
+    blank.legacy("""CREATE TABLE meta (id INT PRIMARY KEY, kind CHAR(5), k CHAR(9), v TEXT);
+        INSERT INTO meta VALUES (1, 'order', '_total', '7.50'),
+            (2, 'order', 'phone', '13800138000'), (3, 'order', 'name', 'Ida');
+        CREATE VIEW totals AS SELECT m.* FROM meta o
+        JOIN meta m ON m.id = o.id AND m.k = '_total'""")
+    blank.target("CREATE TABLE t (id INT PRIMARY KEY, total DECIMAL(9,2))")
+    blank.use_mapping(f"""[tables.t]\n{source}
+        key = ["id"]
+        ignore = ["kind", "k"]
+        columns = {{ id = "id", total = {{ rule = "money", from = "v" }} }}""")
+    masks, _ = saved_as_suggested(blank, "--all")
+    assert masks.get("meta.v", {}).get("keep") == suggested
+    assert [row[3] for row in saved_rows("meta")] == ["7.50", "64908001692", "Ygw"]
+
+
+# Each column with its two values, and SQL that tells them apart.
+COMPUTED = [
+    ("zip CHAR(5)", "'10115'", "'80331'", "LEFT(zip, 2) = '10'"),
+    ("mail TEXT", "'ann@qa1.io'", "'bob@shop.io'", "SUBSTRING_INDEX(mail, '@', -1) = 'qa1.io'"),
+    ("de CHAR(10)", "'17.05.2020'", "'27.11.2018'", "STR_TO_DATE(de, '%d.%m.%Y') > '2019-01-01'"),
+    ("iso CHAR(10)", "'2020-05-17'", "'2018-11-27'", "iso >= '2019-01-01'"),
+    ("tel CHAR(11)", "'13812345678'", "'20912345670'", "tel REGEXP '^1[3-9][0-9]{9}$'"),
+    ("payer TEXT", "'Hildegard'", "'Li'", "LENGTH(payer) > 2"),
+    ("flags BIGINT", "70001", "70002", "flags & 1 = 1"),
+    ("bday DATE", "'1961-03-14'", "'1990-04-15'", "MONTH(bday) = 3"),
+    ("due DATE", "'2999-01-05'", "'2020-01-01'", "due > CURDATE()"),
+]
+
+
+@pytest.mark.parametrize("within", ["where", pytest.param("routine", marks=pytest.mark.long)])
+def test_sql_that_computes_with_a_column_gives_the_same_answers_on_its_mask(blank, within):
+    columns, ones, others, conditions = zip(*COMPUTED, strict=True)
+    one_table(
+        blank,
+        f"id INT PRIMARY KEY, {', '.join(columns)}",
+        rows=f"(1, {', '.join(ones)}), (2, {', '.join(others)})",
+        more=f'where = "{" OR ".join(conditions)}"' if within == "where" else "",
+    )
+    asked = f"SELECT CONCAT({', '.join(f'({sql})' for sql in conditions)}) FROM t ORDER BY id"
+    if within == "routine":
+        blank.legacy(f"CREATE PROCEDURE p() {asked}")
+    suggested, _ = saved_as_suggested(blank, "--all")
+    assert set(suggested.values()) == {"scramble"}
+    assert [value for value in ones + others if value.strip("'") in str(saved_rows("t"))] == []
+    with loaded(blank) as copy:
+        assert copy(asked) == blank.legacy(asked) == [("111111111",), ("000000000",)]
+
+
+def test_constraints_hold_and_give_nothing_away(blank):
+    one_table(
+        blank,
+        "id BIGINT PRIMARY KEY, a DATE, b DATE, CHECK (b >= a), g CHAR(1) CHECK (g IN ('M', 'F')), "
+        "taxid BIGINT, mail CHAR(9) NOT NULL, UNIQUE ((LOWER(mail)))",
+        "id BIGINT PRIMARY KEY, a DATE, g CHAR(1), taxid BIGINT",
+        "(1, '2020-01-09', '2020-12-20', 'M', 55512345, 'x'), "
+        "(2, '2020-06-01', '2020-06-03', 'F', 55512346, 'y')",
+        more='ignore = ["b", "mail"]\nwhere = "a BETWEEN \'2020-01-01\' AND \'2020-12-31\'"',
+    )
+    suggested, _ = saved_as_suggested(blank, "--all")
+    assert suggested == dict.fromkeys(["t.a", "t.b", "t.taxid", "t.mail"], "scramble") | {
+        "t.g": {"value": "M"}
+    }
+    assert [row[1:3] for row in saved_rows("t")] == [
+        ["2020-01-19", "2020-12-30"],
+        ["2020-06-11", "2020-06-13"],
+    ]
+
+
+@pytest.mark.parametrize(
     "value", ["Ida@Example.org", "DE89 3704 0044 0532 0130 00", "4111-1111-1111-1111"]
 )
 @pytest.mark.long
@@ -175,6 +253,29 @@ def test_a_key_that_is_a_card_number_has_to_be_listed_and_may_be_kept(blank):
     add_to_mapping(blank, '[save.mask]\nt.id = "keep"')
     blank.passes("save", "sample", "--all")
     assert saved_rows("t") == [[4111111111111111]]
+
+
+def test_a_join_on_two_columns_takes_no_other_owner_s_rows_and_nor_does_a_section(blank):
+    blank.legacy("""CREATE TABLE bill (id INT PRIMARY KEY, shop INT, user INT);
+        CREATE TABLE pay (id INT, shop INT, bill INT); CREATE TABLE back (pay INT, shop INT, n INT);
+        CREATE TABLE note (id INT PRIMARY KEY, user INT); INSERT INTO note VALUES (1, 1), (2, 2);
+        INSERT INTO bill VALUES (1, 7, 1), (2, 7, 2); INSERT INTO pay VALUES (5, 7, 1), (6, 7, 2);
+        INSERT INTO back VALUES (5, 7, 50), (6, 7, 60)""")
+    blank.target("CREATE TABLE t (id INT PRIMARY KEY, user INT, n INT); CREATE TABLE note LIKE t")
+    blank.use_mapping("""[params]\nuser = [1]\n[tables.t]
+        select = '''SELECT b.id, user, n FROM bill b JOIN back r ON r.shop = b.shop
+            JOIN pay p ON p.shop = b.shop AND p.bill = b.id AND r.pay = p.id'''
+        key = ["id"]
+        sample = { column = "user", param = "user" }
+        columns = { id = "id", user = "user", n = "n" }
+        [tables.note]
+        from = "note"
+        key = ["id"]
+        columns = { id = "id", user = "user", n = "id" }\n""")
+    assert "would take all of note" in cannot_run(blank, "save", "sample", "--unmasked")
+    add_to_mapping(blank, "[save.tables]\nnote = true")
+    blank.passes("save", "sample", "--unmasked")
+    assert (saved_rows("pay"), saved_rows("back")) == ([[5, 7, 1]], [[5, 7, 50]])
 
 
 def test_a_table_that_no_join_leads_to_has_to_be_asked_for(blank):

@@ -254,7 +254,12 @@ def test_so_is_the_host_of_a_backfill(with_a_row, remote, tls_server, postgres, 
     for url in (postgres.url("postgres"), tls_server.url(site.target.name)):
         site.setenv(AC15_BACKFILL_URL=url.render_as_string(False))
         assert "set AC15_DB_SSL_CA" in cannot_run(site, "backfill", "plan", "b.toml")
-    site.setenv(AC15_DB_SSL_CA=right.path)
+    for option in ("ssl_key_password=x", "ssl_disabled=false"):
+        site.setenv(
+            AC15_BACKFILL_URL=f"{url.render_as_string(False)}{'&' if url.query else '?'}{option}"
+        )
+        assert "AC15_DB_TLS" in cannot_run(site, "backfill", "plan", "b.toml")
+    site.setenv(AC15_BACKFILL_URL=url.render_as_string(False), AC15_DB_SSL_CA=right.path)
     site.passes("backfill", "plan", "b.toml")
     site.setenv(AC15_DB_SSL_CA="", AC15_DB_TLS="required")
     site.passes("backfill", "plan", "b.toml")

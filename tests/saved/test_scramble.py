@@ -92,10 +92,10 @@ def test_a_number_keeps_its_form_and_its_side_of_every_cut(number, cuts):
 
 def test_dates_move_alike_and_never_across_a_cut_or_into_a_change_of_the_clocks():
     days = [date(2020, 1, 1) + timedelta(n) for n in range(900)]
-    plain = Calendar(SCRAMBLER, [], [], False)
+    plain = Calendar(125, [], [], False)
     assert len({plain.day(day) - day for day in days} - {timedelta(0)}) == 1
     cuts = [date(2020, 3, 1), date(2020, 3, 20)]
-    calendar = Calendar(SCRAMBLER, cuts, ["Europe/Berlin"], True)
+    calendar = Calendar(125, cuts, ["Europe/Berlin"], True)
     moved = [calendar.moved(DATE.fullmatch(f"{day} 02:30:00"))[:10] for day in days]
     assert len(set(moved)) == 900
     pairs = list(zip(map(str, days), moved, strict=True))
