@@ -88,7 +88,7 @@ def write(site, script):
             "CREATE",
             ["child", "early", "late", "parent", "paths", "quoted\\", "stamps"],
         ),
-        (CHANGES, "CREATE, ALTER, DROP, INSERT", ["c", "child", "copy", "parent"]),
+        (CHANGES, "CREATE, ALTER, DROP, INSERT", ["a", "b", "c", "child", "copy", "parent"]),
     ],
     ids=["only CREATE", "changes"],
 )

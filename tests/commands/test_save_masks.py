@@ -188,6 +188,7 @@ COMPUTED = [
     ("de CHAR(10)", "'17.05.2020'", "'27.11.2018'", "STR_TO_DATE(de, '%d.%m.%Y') > '2019-01-01'"),
     ("iso CHAR(10)", "'2020-05-17'", "'2018-11-27'", "iso >= '2019-01-01'"),
     ("tel CHAR(11)", "'13812345678'", "'20912345670'", "tel REGEXP '^1[3-9][0-9]{9}$'"),
+    ("ref TEXT", "'DEMO-1'", "'Ann'", "ref REGEXP '^(TEST|DEMO)-[0-9]'"),
     ("payer TEXT", "'Hildegard'", "'Li'", "LENGTH(payer) > 2"),
     ("flags BIGINT", "70001", "70002", "flags & 1 = 1"),
     ("bday DATE", "'1961-03-14'", "'1990-04-15'", "MONTH(bday) = 3"),
@@ -211,7 +212,7 @@ def test_sql_that_computes_with_a_column_gives_the_same_answers_on_its_mask(blan
     assert set(suggested.values()) == {"scramble"}
     assert [value for value in ones + others if value.strip("'") in str(saved_rows("t"))] == []
     with loaded(blank) as copy:
-        assert copy(asked) == blank.legacy(asked) == [("111111111",), ("000000000",)]
+        assert copy(asked) == blank.legacy(asked) == [("1" * 10,), ("0" * 10,)]
 
 
 def test_constraints_hold_and_give_nothing_away(blank):
