@@ -9,6 +9,8 @@ from small_tables import cannot_run, one_table
 
 from fixture.rules.text import as_mojibake
 
+pytestmark = pytest.mark.long
+
 SAMPLE = 'sample = { column = "id", param = "user" }'
 
 
@@ -131,12 +133,10 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
         pytest.param(
             "SELECT doc AS id, MAX(CASE k WHEN '_total' THEN v END) AS total, "
             "MAX(IF(k = 'mail', v, NULL)) AS mail FROM meta GROUP BY doc",
-            marks=pytest.mark.long,
         ),
         pytest.param(
             "SELECT id, (SELECT SUM(v) FROM meta WHERE doc = doc.id AND k LIKE '%total') + 0 "
             "AS total, '' AS mail FROM doc",
-            marks=pytest.mark.long,
         ),
     ],
     ids=["joins", "pivot", "subquery"],
@@ -160,7 +160,7 @@ def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
     ("source", "suggested"),
     [
         ("from = 'meta'\nwhere = \"kind = 'order' AND k = '_total'\"", ["_total"]),
-        pytest.param("from = 'totals'", ["_total"], marks=pytest.mark.long),
+        pytest.param("from = 'totals'", ["_total"]),
         ("from = 'meta'\nwhere = \"k NOT IN ('phone', 'name')\"", None),
     ],
     ids=["where", "view", "no key to go by"],
@@ -196,7 +196,7 @@ COMPUTED = [
 ]
 
 
-@pytest.mark.parametrize("within", ["where", pytest.param("routine", marks=pytest.mark.long)])
+@pytest.mark.parametrize("within", ["where", "routine"])
 def test_sql_that_computes_with_a_column_gives_the_same_answers_on_its_mask(blank, within):
     columns, ones, others, conditions = zip(*COMPUTED, strict=True)
     one_table(
@@ -238,7 +238,6 @@ def test_constraints_hold_and_give_nothing_away(blank):
 @pytest.mark.parametrize(
     "value", ["Ida@Example.org", "DE89 3704 0044 0532 0130 00", "4111-1111-1111-1111"]
 )
-@pytest.mark.long
 def test_an_address_an_iban_or_a_card_that_a_mask_lets_through_is_refused(blank, value):
     one_table(blank, "id INT PRIMARY KEY, k TEXT, v TEXT", rows=f"(1, 'a', 'to {value} now')")
     mask = '{ by = "k", keep = ["a"], else = "null" }'

@@ -7,7 +7,7 @@ from small_tables import one_table, section
 
 from fixture import Ac15Error
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 SWAP = """UPDATE p SET name = 'x' WHERE id = 1; UPDATE p SET name = 'ann' WHERE id = 2;
     UPDATE p SET name = 'bob' WHERE id = 1; UPDATE k SET name = ELT(id, 'bob', 'ann')"""

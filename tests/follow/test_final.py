@@ -10,7 +10,7 @@ from small_tables import section
 
 from fixture import Ac15Error, Execution, Migration
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 NEW_ITEM = "INSERT INTO item VALUES (NULL, NULL, 1)"
 WRITERS = (
@@ -266,14 +266,12 @@ def test_a_log_that_is_off_is_named_at_the_start(blank):
     assert "Legacy's binary log is off." in with_shop(blank).refuses(2, "follow").err
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("option", ["--binlog-do-db=other", f"--binlog-ignore-db={LEGACY}"])
 def test_a_log_that_leaves_legacy_out_is_named_at_the_start(make_site, option):
     with logging_server(options=[option]) as server:
         assert f"keeps {LEGACY} out of it." in with_shop(make_site(server)).refuses(2, "follow").err
 
 
-@pytest.mark.long
 def test_a_replica_that_does_not_log_is_named_at_the_start(make_site, logging):
     with logging_server(options=["--server-id=2", "--log-replica-updates=OFF"]) as replica:
         site, source = with_shop(make_site(replica)), logging.endpoint

@@ -19,6 +19,8 @@ key = ["id"]
 columns = { id = "id", code = "code" }
 [tables.k]
 from = "k"
+
+pytestmark = pytest.mark.long
 key = ["id"]
 columns = { id = "id", code = "code" }
 """

@@ -5,7 +5,7 @@ import re
 import pytest
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table, section, warned
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 LEGACY = "id INT PRIMARY KEY, amount DECIMAL(9,2), day DATE, note VARCHAR(9), more INT"
 TARGET = "id INT PRIMARY KEY, amount DECIMAL(9,2), day DATE, note VARCHAR(9)"

@@ -20,6 +20,8 @@ from fixture.cli.main import main
 from fixture.load import schedule
 from fixture.sandbox.mysql import mysql_server
 
+pytestmark = pytest.mark.long
+
 CHUNK_ROWS, LEDGER_ROWS = 50, 300
 FORK = multiprocessing.get_context("fork")
 OF_THE_LEDGER = """book = (SELECT id FROM ac15_scopes s
@@ -98,7 +100,6 @@ def reconnect(site):
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("kind", ["kill -9", "killed connection", "server restart"])
 @pytest.mark.parametrize("points", [1, pytest.param(20, marks=pytest.mark.sweep)])
-@pytest.mark.long
 def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, points):
     site = chunked
 

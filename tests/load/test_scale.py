@@ -15,6 +15,8 @@ from fixture.commands import verify
 from fixture.load import schedule as load
 from fixture.sandbox.mysql import mysql_server
 
+pytestmark = pytest.mark.long
+
 LEDGER = "t_user_expense_log"
 ALL = Scope(all=True)
 
@@ -31,7 +33,6 @@ def ledger(outcome, *fields):
     return tuple(table[field] for field in fields)
 
 
-@pytest.mark.long
 def test_processes_and_threads_write_what_one_job_writes(any_site):
     def written():
         tables = any_site.target.contents()

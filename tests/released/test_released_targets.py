@@ -17,7 +17,7 @@ from released_data import (
     written,
 )
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.long]
 
 OWNERS = ("--param", "owner=1", "--param", "owner=2", "--param", "owner=3")
 PADDED, ODD = "00000000000000000042", 'Zoë\'s "b\\c"'

@@ -54,11 +54,12 @@ def test_mysql_is_private_keeps_commits_through_a_kill_and_leaves_nothing():
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-@pytest.mark.long
 def test_a_signal_to_the_owner_ends_the_server_and_its_folder(name):
     script = """
 import signal, sys
 from fixture.sandbox.mysql import mysql_server
+
+pytestmark = pytest.mark.long
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 with mysql_server() as server:
     print(server.pid, server.folder, flush=True)
