@@ -10,6 +10,8 @@ from sites import LEGACY
 from fixture.binlog.statements import Statement
 from fixture.commands.follow import recheck
 
+pytestmark = pytest.mark.long
+
 PARENT, CHILD = "p (id int PRIMARY KEY, code int UNIQUE)", "k (id int PRIMARY KEY, code int"
 ROWS = "INSERT INTO p VALUES (1, 1); INSERT INTO k VALUES (1, 1)"
 MAPPING = """
@@ -19,8 +21,6 @@ key = ["id"]
 columns = { id = "id", code = "code" }
 [tables.k]
 from = "k"
-
-pytestmark = pytest.mark.long
 key = ["id"]
 columns = { id = "id", code = "code" }
 """

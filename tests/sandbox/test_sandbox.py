@@ -20,6 +20,8 @@ from fixture.sandbox.install import once
 from fixture.sandbox.mysql import mysql_server
 from fixture.sandbox.postgres import postgres_server
 
+pytestmark = pytest.mark.long
+
 
 def run(url, *statements):
     with create_engine(url, poolclass=NullPool).begin() as connection:
@@ -58,8 +60,6 @@ def test_a_signal_to_the_owner_ends_the_server_and_its_folder(name):
     script = """
 import signal, sys
 from fixture.sandbox.mysql import mysql_server
-
-pytestmark = pytest.mark.long
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 with mysql_server() as server:
     print(server.pid, server.folder, flush=True)
