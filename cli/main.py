@@ -35,8 +35,8 @@ def ac15() -> None:
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
     \b
-    Target server  AC15_DB_HOST, AC15_DB_PORT, AC15_DB_USER, AC15_DB_PASS, AC15_DB_SSL_CA
-    Legacy server  AC15_LEGACY_HOST, _PORT, _USER, _PASS, _SSL_CA (default: the same)
+    Target server  AC15_DB_HOST, _PORT, _USER, _PASS, _TLS, _SSL_CA
+    Legacy server  AC15_LEGACY_HOST, _PORT, _USER, _PASS, _TLS, _SSL_CA (default: the same)
     Databases      AC15_TARGET_DB, AC15_LEGACY_DB (default: from the mapping file)
     Exit status    0 passed; 1 the data failed; 2 could not run or could not check
     """

@@ -215,6 +215,25 @@ def test_sql_that_computes_with_a_column_gives_the_same_answers_on_its_mask(blan
         assert copy(asked) == blank.legacy(asked) == [("1" * 10,), ("0" * 10,)]
 
 
+def test_the_mapping_s_checks_still_pass_on_the_copy(blank):
+    one_table(
+        blank,
+        "id INT PRIMARY KEY, n INT, price DECIMAL(9,2), sum DECIMAL(9,2), years INT",
+        "id INT PRIMARY KEY, sum DECIMAL(9,2), born INT",
+        "(1, 1200, 1.25, 1500, 1984)",
+        more='ignore = ["n", "price"]',
+        sum='rule = "money"',
+        born=None,
+    )
+    check = '[[checks]]\nname = "{0}"\non = "{0}"\ntables = ["t"]\n'
+    check += 'sql = "SELECT id FROM t WHERE {1}"\n'
+    add_to_mapping(blank, 'born = "years"\n' + check.format("legacy", "n * price <> sum"))
+    add_to_mapping(blank, check.format("target", "born NOT BETWEEN 1900 AND 2020"))
+    saved_as_suggested(blank, "--all")
+    ((*kept, year),) = saved_rows("t")
+    assert kept == [1, 1200, "1.25", "1500.00"] and 1900 < year < 2020 and year != 1984
+
+
 def test_constraints_hold_and_give_nothing_away(blank):
     one_table(
         blank,
