@@ -38,6 +38,8 @@ def test_the_whole_flow_needs_only_select_on_legacy_and_leaves_nothing(any_site)
     site.legacy(f"GRANT SELECT ON {LEGACY}.* TO reader")
     site.target("DROP USER IF EXISTS writer; CREATE USER writer IDENTIFIED BY 'only-target'")
     site.target(f"GRANT ALL ON {TARGET}.* TO writer")
+    if "MariaDB" in site.target.value("SELECT VERSION()"):  # to know every foreign key
+        site.target("GRANT PROCESS ON *.* TO writer")
     site.setenv(AC15_LEGACY_USER="reader", AC15_LEGACY_PASS="only-reads")
     site.setenv(AC15_DB_USER="writer", AC15_DB_PASS="only-target")
     site.passes("ddl")

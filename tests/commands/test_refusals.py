@@ -140,7 +140,7 @@ def test_a_wrong_password_or_a_server_that_is_down_is_named_without_the_password
 
 def test_a_missing_grant_is_named(site):
     site.target("DROP USER IF EXISTS onlooker; CREATE USER onlooker IDENTIFIED BY 'just-looks'")
-    site.target("GRANT SELECT ON *.* TO onlooker")
+    site.target("GRANT SELECT, PROCESS ON *.* TO onlooker")
     site.passes("map", "--user", 53692)
     site.setenv(AC15_DB_USER="onlooker", AC15_DB_PASS="just-looks")
     site.passes("verify", "--user", 53692)

@@ -7,7 +7,7 @@ import pytest
 from saving import add_to_mapping, files, loaded, saved_as_suggested, saved_rows
 from small_tables import cannot_run, one_table
 
-from fixture.rules.text import as_mojibake
+from fixture.commands.save.masking.columns import as_mojibake
 
 pytestmark = pytest.mark.long
 
