@@ -1,17 +1,22 @@
 PYTHON ?= python3
 SERVERS ?= 8.0 9.6 mariadb
 BIN := .venv/bin
+# A file's tests stay in one process, so that the servers which they share start once.
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo test long lint servers sweeps mutation wheel lowest bench
+.PHONY: demo quick test long lint servers sweeps mutation wheel lowest bench picture
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
 
+quick: .venv/dev
+	$(PYTEST) -m 'quick and not long and not sweep'
+
 test: .venv/dev
-	$(BIN)/pytest -n 2
+	$(PYTEST)
 
 long: .venv/dev
-	$(BIN)/pytest -n 2 -m 'long and not sweep'
+	$(PYTEST) -m 'long and not sweep'
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -21,7 +26,7 @@ lint: .venv/dev
 
 servers: .venv/dev
 	for server in $(SERVERS); do \
-		AC15_TEST_SERVER=$$server $(BIN)/pytest -n 2 -m 'servers and not sweep' || exit; done
+		AC15_TEST_SERVER=$$server $(PYTEST) -m 'servers and not sweep' || exit; done
 
 sweeps: .venv/dev
 	$(BIN)/pytest -n 2 -m sweep
@@ -55,6 +60,10 @@ bench: .venv/dev
 	$(BIN)/python bench/follow.py
 	$(BIN)/python bench/reset.py
 	$(BIN)/python bench/dual.py
+
+# The README's picture of the page to sign.
+picture: .venv/runtime
+	$(BIN)/python docs/images/picture.py
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

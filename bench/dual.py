@@ -33,7 +33,7 @@ def with_procedures() -> dict[str, Any]:
 
 
 def steps_a_second() -> float:
-    """With the resets between scenarios, and without the start of the servers."""
+    """The rate includes the resets between scenarios, but not the start of the servers."""
     document, rates = with_procedures(), []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "dual.toml")

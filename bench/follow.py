@@ -1,6 +1,6 @@
-"""Both pauses of a cut-over beside a rerun and a verification, and the lag under writes.
+"""Times both pauses of a cut-over against a rerun and a verification, and the lag under writes.
 
-With a number, only the first, on that many rows.
+Given a number, it times only the pauses, on that many rows.
 """
 
 import json
@@ -30,7 +30,7 @@ CATCH_UP_SECONDS = 400
 
 
 def follow_once(env: dict[str, str]) -> None:
-    """The whole pass that `map` makes necessary."""
+    """Runs the full resync that `map` makes necessary."""
     with subprocess.Popen([AC15, "follow", "--json"], env=env, stdout=subprocess.PIPE) as process:
         first = json.loads(next(iter(process.stdout or ())))
         process.kill()
@@ -64,8 +64,8 @@ def time_final(server: MySQLServer, env: dict[str, str], rows: int, results: Res
 
 
 @contextmanager
-def written(server: MySQLServer) -> Iterator[None]:
-    """Half inserts, and half updates of rows picked at random."""
+def background_writes(server: MySQLServer) -> Iterator[None]:
+    """Writes to legacy during the block: half inserts, and half updates of random rows."""
     stop, chance, half = threading.Event(), random.Random(1), ROWS_A_TRANSACTION // 2
 
     def write() -> None:
@@ -105,14 +105,14 @@ def time_lag(server: MySQLServer, env: dict[str, str]) -> None:
         rounds = map(json.loads, process.stdout or ())
         try:
             next(rounds)
-            with written(server):
+            with background_writes(server):
                 watch(f"at {ROWS_A_SECOND:,} rows a second")
                 run(server.endpoint, LEGACY, f"INSERT INTO {LEDGER} ({columns}) {copies}")
                 committed = time.monotonic()
                 give_up = committed + CATCH_UP_SECONDS
-                next(each for each in rounds if each["inserted"] >= 2 * ROWS)
+                next(round_ for round_ in rounds if round_["inserted"] >= 2 * ROWS)
                 # On a machine that is too slow for that rate, it never catches up.
-                next(e for e in rounds if e["lag_seconds"] < 3 or time.monotonic() > give_up)
+                next(r for r in rounds if r["lag_seconds"] < 3 or time.monotonic() > give_up)
                 seconds = time.monotonic() - committed
                 watch(f"from {seconds:.0f} s after one transaction of {2 * ROWS:,} rows")
         finally:

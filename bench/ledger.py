@@ -3,17 +3,17 @@
 from ledger_sql import LEDGER, LEGACY, TARGET
 
 from fixture import Migration, Settings
-from fixture.db.script import statements
 from fixture.db.session import Session
 from fixture.db.settings import Endpoint
 from fixture.mapping.file import BUILTIN, MappingFile
-from fixture.twins.ids import ulid
+from fixture.twins.ids import ulid_sql
+from fixture.usersql.script import statements
 
 
 def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, ...]]:
     """Returns the rows of all the statements."""
     with Session("benchmark", endpoint, database, writer=True) as session:
-        rows = [row for each in sql for row in session.rows(each, tolerate=range(10_000))]
+        rows = [row for text in sql for row in session.rows(text, tolerate=range(10_000))]
         session.commit()
     return rows
 
@@ -33,7 +33,7 @@ def create_legacy(endpoint: Endpoint, rows: int, users: int) -> None:
     run(
         endpoint,
         LEGACY,
-        *(each.sql for each in statements(schema)),
+        *(statement.sql for statement in statements(schema)),
         f"""INSERT INTO {LEDGER} SELECT n, 1 + CRC32(n) % {users}, 60000 + n % 300, 1 + n % 9,
             (CAST(CRC32(-n) % 4000000 AS SIGNED) - 800000) / 1000,
             IF(n % 50 = 0, NULL, CONCAT('课时费 order ', CRC32(n + 1))),
@@ -55,7 +55,7 @@ def add_expenditures(endpoint: Endpoint, rows: int, users: int) -> None:
 
 
 def add_wide_requests(endpoint: Endpoint, rows: int, users: int) -> None:
-    """Each with 50 kB of TEXT, which the target keeps whole."""
+    """Each request has 50 kB of TEXT, which the target keeps whole."""
     run(
         endpoint,
         LEGACY,
@@ -74,7 +74,7 @@ def create_target(endpoint: Endpoint, stored_users: int) -> None:
         run(
             endpoint,
             TARGET,
-            f"INSERT INTO t_legacy_mapping SELECT n, {ulid(mint, 'n')} "
+            f"INSERT INTO t_legacy_mapping SELECT n, {ulid_sql(mint, 'n')} "
             f"FROM {_numbers(stored_users)}",
             "INSERT INTO t_user SELECT canonical_user_id, '1970-01-01', '1970-01-01' "
             "FROM t_legacy_mapping",

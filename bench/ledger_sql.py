@@ -1,4 +1,4 @@
-"""The hand-written SQL that the benchmark holds ac15 to."""
+"""The hand-written SQL that the benchmark compares ac15 with."""
 
 LEGACY, TARGET = "finance_bk", "yuansiwei_2026"
 LEDGER, EXPENDITURES = "t_user_expense_log", "t_expenditure_log"

@@ -38,7 +38,7 @@ class Seconds(NamedTuple):
 class Results:
     """CPU seconds are those of this process, of the commands that it runs, and of `servers`.
 
-    The first tool of each work is its baseline, and a tool's nth run is held against the
+    The first tool of each work is its baseline, and a tool's nth run is compared with the
     baseline's nth. So run them in turns.
     """
 
@@ -91,10 +91,10 @@ class Results:
             time.sleep(0.3)
 
     def _cpu_seconds(self) -> float:
-        return sum(os.times()[:4]) + sum(_cpu_seconds_of(each.pid) for each in self._servers)
+        return sum(os.times()[:4]) + sum(_cpu_seconds_of(server.pid) for server in self._servers)
 
     def show(self, ratios: bool = True) -> None:
-        """Medians: of the times, and of the ratios of the pairs."""
+        """Prints the median times, and the median ratio of a run to its baseline's run."""
         ratio = ["Ratio"] if ratios else []
         heads = ["Seconds", *ratio, "CPU seconds", *ratio, "Peak MB"]
         print(f"| Work | Tool | {' | '.join(heads)} |\n|---|---|{'--:|' * len(heads)}")
@@ -113,6 +113,6 @@ class Results:
 
 
 def _cpu_seconds_of(pid: int) -> float:
-    """In user and kernel mode, of all its threads."""
+    """The process's time in user and kernel mode, over all its threads."""
     after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(after_name[11]) + int(after_name[12])) / os.sysconf("SC_CLK_TCK")

@@ -11,7 +11,7 @@ from sqlalchemy import URL, NullPool, create_engine
 from fixture import Migration, Settings
 from fixture.sandbox.mysql import mysql_server
 from fixture.sandbox.sample import fill_legacy
-from fixture.testing import Stage
+from fixture.testing import SampleServers
 
 ROUNDS = 9
 
@@ -30,13 +30,13 @@ def reset_seconds() -> float:
         with mysql_server("8.4") as server:
             fill_legacy(server.endpoint, ledger_rows=300)
             Migration(settings=Settings(server.endpoint, server.endpoint)).save(folder)
-        stage, seconds = Stage(stack, folder), []
-        databases = stage.as_new(None, None)
+        stage, seconds = SampleServers(stack, folder), []
+        databases = stage.fresh_databases(None, None)
         for _ in range(ROUNDS):
             empty_every_table(databases.legacy_url)
             empty_every_table(databases.target_url)
             started = time.monotonic()
-            stage.as_new(None, None)
+            stage.fresh_databases(None, None)
             seconds.append(time.monotonic() - started)
     return statistics.median(seconds)
 

@@ -1,4 +1,4 @@
-"""ac15 beside hand-written SQL, a hand-written script and reladiff. Medians of three pairs."""
+"""Times ac15 against hand-written SQL, a hand-written script and reladiff, three times each."""
 
 import json
 import subprocess
@@ -30,7 +30,7 @@ CLEAN, BATCH_2 = [AC15, "clean", "--all"], ["--batch", "2"]
 
 
 def install_reladiff() -> None:
-    """In an environment of its own, as it pins other versions of shared libraries."""
+    """It gets an environment of its own, as it pins other versions of shared libraries."""
     if not (RELADIFF / "bin/reladiff").exists():
         venv.create(RELADIFF, with_pip=True)
         pip = [RELADIFF / "bin/pip", "install", "--quiet", "reladiff[mysql]==0.6.0"]
@@ -38,13 +38,13 @@ def install_reladiff() -> None:
 
 
 def time_loads(results: Results, server: MySQLServer) -> None:
-    at, env = server.endpoint, server.env()
+    endpoint, env = server.endpoint, server.env()
     script = [sys.executable, str(Path(__file__).with_name("script.py"))]
-    create_target(at, USERS)
+    create_target(endpoint, USERS)
     for work in ("First map", "Rerun"):
-        results.call(work, "INSERT … SELECT", lambda: run(at, TARGET, UPSERT))
+        results.call(work, "INSERT … SELECT", lambda: run(endpoint, TARGET, UPSERT))
     for tool, command in (("ac15", MAP), ("script", script)):
-        create_target(at, USERS)
+        create_target(endpoint, USERS)
         for work in ("First map", "Rerun"):
             results.command(work, tool, command, env)
         if command is MAP:
@@ -65,7 +65,7 @@ def map_untimed(server: MySQLServer, *flags: str) -> None:
 
 
 def journal_share(server: MySQLServer) -> float:
-    """Of the ledger's size with its indexes."""
+    """The journal's size as a share of the ledger's, both with their indexes."""
     run(server.endpoint, TARGET, f"ANALYZE TABLE ac15_journal, ac15_scopes, {LEDGER}")
     asked = "SELECT table_name, data_length + index_length FROM information_schema.tables"
     sizes = dict(run(server.endpoint, TARGET, f"{asked} WHERE table_schema = DATABASE()"))
@@ -73,11 +73,11 @@ def journal_share(server: MySQLServer) -> float:
 
 
 def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differences: int) -> None:
-    at, env, work = server.endpoint, server.env(), f"Verify, {differences} differences"
+    endpoint, env, work = server.endpoint, server.env(), f"Verify, {differences} differences"
     apart = env | {name.replace("_DB_", "_LEGACY_"): value for name, value in old.env().items()}
 
     def by_hand() -> None:
-        assert len(run(at, TARGET, JOIN, ANTI_JOIN)) == differences
+        assert len(run(endpoint, TARGET, JOIN, ANTI_JOIN)) == differences
 
     results.call(work, "JOIN and anti-join", by_hand)
     for tool, variables in (("ac15", env), ("ac15, two servers", apart)):
@@ -85,8 +85,8 @@ def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differe
         assert json.loads(printed)["tables"][2]["differing"] == differences
     with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:  # keeps the password private
         config.write(
-            f"[database.d]\ndriver = 'mysql'\nhost = '{at.host}'\nport = {at.port}\n"
-            f"user = '{at.user}'\npassword = '{at.password}'\ndatabase = '{TARGET}'"
+            f"[database.d]\ndriver = 'mysql'\nhost = '{endpoint.host}'\nport = {endpoint.port}\n"
+            f"user = '{endpoint.user}'\npassword = '{endpoint.password}'\ndatabase = '{TARGET}'"
         )
         config.flush()
         command = [str(RELADIFF / "bin/reladiff"), "--conf", config.name, "d", "expected", "d"]
@@ -108,8 +108,8 @@ def main() -> None:
     install_reladiff()
     with mysql_server("8.4", SERVER_OPTIONS) as server, mysql_server("8.4", SERVER_OPTIONS) as old:
         results = Results(server, old)
-        for each in (server, old):
-            create_legacy(each.endpoint, ROWS, USERS)
+        for legacy_server in (server, old):
+            create_legacy(legacy_server.endpoint, ROWS, USERS)
         for _ in range(ROUNDS):
             time_loads(results, server)
         map_untimed(server)

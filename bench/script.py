@@ -16,9 +16,13 @@ WRITE = (
     f"INSERT INTO {LEDGER} ({', '.join(EXPECTED)}) VALUES ({', '.join(['%s'] * 10)}) {ON_DUPLICATE}"
 )
 
-at = Settings.from_env().target
+endpoint = Settings.from_env().target
 connection = pymysql.connect(
-    host=at.host, port=at.port, user=at.user, password=at.password, database=TARGET
+    host=endpoint.host,
+    port=endpoint.port,
+    user=endpoint.user,
+    password=endpoint.password,
+    database=TARGET,
 )
 cursor = connection.cursor()
 cursor.execute("SELECT legacy_academic_user_id, canonical_user_id FROM t_legacy_mapping")

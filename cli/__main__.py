@@ -1,3 +1,5 @@
+"""Lets `python -m fixture.cli` run the command line."""
+
 import sys
 
 from .main import main

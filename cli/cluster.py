@@ -14,7 +14,7 @@ WAIT_SECONDS = 10
 
 @contextmanager
 def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """With the number of its workers' threads."""
+    """Yields the cluster's executor, and the total number of its workers' threads."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -26,7 +26,9 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
-            threading.Thread(target=_close_when_deserted, args=[client], daemon=True).start()
+            threading.Thread(
+                target=_close_when_no_worker_is_left, args=[client], daemon=True
+            ).start()
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except (TimeoutError, CancelledError, KilledWorker):
             raise Ac15Error(
@@ -35,9 +37,9 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
             ) from None
 
 
-def _close_when_deserted(client: Any) -> None:
-    """That cancels the chunks, which would wait for a new worker without end."""
-    with suppress(Exception):  # also when the command closes the client
+def _close_when_no_worker_is_left(client: Any) -> None:
+    """Closing the client cancels its chunks, which would otherwise wait for a worker for ever."""
+    with suppress(Exception):  # a timeout, or the command has ended and closed the client
         while True:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
             time.sleep(1)

@@ -13,98 +13,125 @@ from typing import Any
 import click
 
 from . import show, show_dual
-from .ending import sealed
-from .follow import finished
+from .cutover import show_seal_report
+from .follow import show_final_report
 from .options import json_flag
-from .terminal import line
+from .terminal import print_line
 
-_SHOWN_WHOLE = 3  # of the steps. The later ones show only their verdict, unless they fail.
-_RIGHT, _WRONG = "balance=amount, spend=-amount", "balance=amount"
+_COMMANDS_SHOWN_IN_FULL = 3  # a later command shows only its last line, unless it fails
+_RIGHT_CODE, _WRONG_CODE = b"balance=amount, spend=-amount", b"balance=amount"
+
+
+class _Narrator:
+    """Prints the demo as it goes, unless it is for --json, and keeps every command's report."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self.steps: list[dict[str, Any]] = []
+
+    def say(self, text: str, color: str = "cyan") -> None:
+        if not self._as_json:
+            print_line(text, color)
+
+    def new_paragraph(self, text: str) -> None:
+        self.say("")
+        self.say(text)
+
+    def ran(
+        self, command: str, report: Any, print_text: Callable[[Any], None], should_pass: bool = True
+    ) -> None:
+        as_expected = report.passed == should_pass
+        self.steps.append({"command": command, "as_expected": as_expected, **report.as_dict()})
+        if self._as_json:
+            return
+        self.say(f"$ ac15 {command}")
+        if not report.passed or len(self.steps) <= _COMMANDS_SHOWN_IN_FULL:
+            print_text(report)
+            print_line()
+            return
+        with redirect_stdout(StringIO()) as printed:
+            print_text(report)
+        print_line(f"…  {printed.getvalue().splitlines()[-1]}", "green")
 
 
 @click.command()
 @json_flag
 def demo(as_json: bool) -> int:
-    """Run the whole AC-15 migration and a dual run, on private servers with generated data."""
+    """Show a whole migration and a dual run, on generated data.
+
+    It uses the built-in AC-15 mapping and starts private servers. None of your databases is used.
+    """
+    narrator = _Narrator(as_json)
+    seal_held = _demo_migration(narrator)
+    _demo_dual_run(narrator)
+    passed = seal_held and all(step["as_expected"] for step in narrator.steps)
+    if as_json:
+        click.echo(json.dumps({"passed": passed, "steps": narrator.steps}, indent=2))
+    if passed:
+        last_words = "To try the commands yourself: ac15 sandbox up"
+    else:
+        last_words = "A step did not end as it should."
+    narrator.new_paragraph(f"The servers are stopped. {last_words}")
+    return 0 if passed else 1
+
+
+def _demo_migration(narrator: _Narrator) -> bool:
+    """Returns whether the sealed target refused a `clean` at the end, as it must."""
     from fixture import Ac15Error, Migration, Scope, Settings
-    from fixture.dual import DualRun
     from fixture.migration import has_follow_extra
     from fixture.sandbox.mysql import BINARY_LOG, mysql_server
     from fixture.sandbox.sample import damage_one_cent, fill_legacy
 
-    steps, is_guarded = [], False
-
-    def say(text: str, color: str = "cyan") -> None:
-        if not as_json:
-            line(text, color)
-
-    def step(command: str, report: Any, shown: Callable[[Any], None], passes: bool = True) -> None:
-        steps.append(
-            {"command": command, "as_expected": report.passed == passes, **report.as_dict()}
-        )
-        if as_json:
-            return
-        say(f"$ ac15 {command}")
-        if not report.passed or len(steps) <= _SHOWN_WHOLE:
-            shown(report)
-            line()
-            return
-        with redirect_stdout(StringIO()) as printed:
-            shown(report)
-        line(f"…  {printed.getvalue().splitlines()[-1]}", "green")
-
-    say("Starting a private server, and filling it with a generated legacy database.")
+    batches = (("", 1), ("2", 2))  # each with the suffix of its commands, as in map2
+    narrator.say("Starting a private server, and filling it with a generated legacy database.")
     with mysql_server(options=BINARY_LOG) as server:
         fill_legacy(server.endpoint)
         migration = Migration(settings=Settings(server.endpoint, server.endpoint))
-        step("ddl", migration.ddl(), show.ddl)
-        for suffix, scope in (("", Scope(1)), ("2", Scope(2))):
-            step(f"map{suffix}", migration.map(scope), show.mapped)
-            step(f"verify{suffix}", migration.verify(scope), show.verified)
-            step(f"idem{suffix}", migration.idem(scope), show.idem)
-        say("")
-        say(f"Now one cent goes wrong: {damage_one_cent(server.endpoint)}")
-        step("verify", migration.verify(), show.verified, passes=False)
-        step("map --overwrite", migration.map(overwrite=True), show.mapped)
-        step("verify", migration.verify(), show.verified)
-        step("clean", migration.clean(Scope(1)), show.cleaned)
-        step("clean2", migration.clean(Scope(2)), show.cleaned)
-        say("")
-        say("Now every row, and the cut-over.")
+        narrator.ran("ddl", migration.ddl(), show.ddl_report)
+        for suffix, batch in batches:
+            narrator.ran(f"map{suffix}", migration.map(Scope(batch)), show.map_report)
+            narrator.ran(f"verify{suffix}", migration.verify(Scope(batch)), show.verify_report)
+            narrator.ran(f"idem{suffix}", migration.idem(Scope(batch)), show.idem_report)
+
+        narrator.new_paragraph(f"Now one cent goes wrong: {damage_one_cent(server.endpoint)}")
+        narrator.ran("verify", migration.verify(), show.verify_report, should_pass=False)
+        narrator.ran("map --overwrite", migration.map(overwrite=True), show.map_report)
+        narrator.ran("verify", migration.verify(), show.verify_report)
+        for suffix, batch in batches:
+            narrator.ran(f"clean{suffix}", migration.clean(Scope(batch)), show.clean_report)
+
+        narrator.new_paragraph("Now every row, and the cut-over.")
         if has_follow_extra():
-            step("follow --final", migration.follow_final(), finished)
-        else:  # `seal` then makes the verdict
-            for suffix, scope in (("", Scope(1, all=True)), ("2", Scope(2, all=True))):
-                step(f"map{suffix} --all", migration.map(scope), show.mapped)
-        step("seal", migration.seal(), sealed)
-        say("$ ac15 clean --all --force")
+            narrator.ran("follow --final", migration.follow_final(), show_final_report)
+        else:  # `seal` then makes the verdict itself
+            for suffix, batch in batches:
+                report = migration.map(Scope(batch, all=True))
+                narrator.ran(f"map{suffix} --all", report, show.map_report)
+        narrator.ran("seal", migration.seal(), show_seal_report)
+        narrator.say("$ ac15 clean --all --force")
         try:
             migration.clean(Scope(all=True), force=True)
         except Ac15Error as refusal:
-            say(str(refusal), "red")
-            is_guarded = True
-    say("")
-    say("Now the code: eight generated procedures against a new service, on a saved sample.")
+            narrator.say(str(refusal), "red")
+            return True
+        return False
+
+
+def _demo_dual_run(narrator: _Narrator) -> None:
+    from fixture.dual import DualRun
+
+    narrator.new_paragraph(
+        "Now the code: eight generated procedures against a new service, on a saved sample."
+    )
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(Path(str(files("fixture.ddl"))) / "dual", Path(scratch, "dual"))
         with DualRun(folder / "dual.toml") as dual:
-            step("dual run dual.toml", dual.run(), show_dual.ran)
-            say("")
-            say("Now a bug is planted in the service: a refund forgets to lower `spend`.")
+            narrator.ran("dual run dual.toml", dual.run(), show_dual.print_run_report)
+            narrator.new_paragraph(
+                "Now a bug is planted in the service: a refund forgets to lower `spend`."
+            )
             service = folder / "service.py"
-            service.write_bytes(service.read_bytes().replace(_RIGHT.encode(), _WRONG.encode()))
+            service.write_bytes(service.read_bytes().replace(_RIGHT_CODE, _WRONG_CODE))
             dual.restart()
-            step("dual explore dual.toml --seed 1", dual.explore(1), show_dual.ran, passes=False)
-    passed = is_guarded and all(each["as_expected"] for each in steps)
-    if as_json:
-        click.echo(json.dumps({"passed": passed, "steps": steps}, indent=2))
-    say("")
-    say(
-        "The servers are stopped. "
-        + (
-            "To try the commands yourself: ac15 sandbox up"
-            if passed
-            else "A step did not end as it should."
-        )
-    )
-    return 0 if passed else 1
+            command = "dual explore dual.toml --seed 1"
+            narrator.ran(command, dual.explore(1), show_dual.print_run_report, should_pass=False)

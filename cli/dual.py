@@ -1,4 +1,4 @@
-"""ac15 dual check, run and explore."""
+"""The commands `ac15 dual check`, `run` and `explore`."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import show_dual
-from .options import json_flag, together
-from .terminal import emit
+from .options import combine_flags, json_flag
+from .terminal import print_report
 
 if TYPE_CHECKING:
     from fixture.dual import DualRun
     from fixture.report.dual import DualReport
 
-_report_flags = together(
+_report_flags = combine_flags(
     click.argument("file"),
     click.option(
-        "--self", "against_itself", is_flag=True, help="Old against old, to see the noise."
+        "--self",
+        "against_itself",
+        is_flag=True,
+        help="Run old against old, to see what differs by chance.",
     ),
     click.option("--html", metavar="FILE", help="Also write the report as a page."),
     click.option("--junit", metavar="FILE", help="Also write it as JUnit XML."),
@@ -27,7 +30,10 @@ _report_flags = together(
 
 @click.group()
 def dual() -> None:
-    """Run the old procedures and the new code side by side, on a saved sample."""
+    """Compare the old procedures with the new code.
+
+    They run side by side on a saved sample. FILE is a TOML file with the operations and scenarios.
+    """
 
 
 @dual.command()
@@ -37,7 +43,7 @@ def check(file: str, as_json: bool) -> int:
     """Check FILE, and list the routines that no operation calls."""
     from fixture.dual import DualRun
 
-    return emit(DualRun(file).check(), as_json, show_dual.checked)
+    return print_report(DualRun(file).check(), as_json, show_dual.print_check_report)
 
 
 @dual.command()
@@ -45,7 +51,7 @@ def check(file: str, as_json: bool) -> int:
 @_report_flags
 def run(scenario: tuple[str, ...], **flags: Any) -> int:
     """Play the scenarios of FILE on both sides, and compare each step."""
-    return _reported(lambda running: running.run(*scenario), **flags)
+    return _run_and_report(lambda dual_run: dual_run.run(*scenario), **flags)
 
 
 @dual.command()
@@ -53,11 +59,14 @@ def run(scenario: tuple[str, ...], **flags: Any) -> int:
 @click.option("--steps", type=click.IntRange(1), metavar="N", default=1000, help="Default: 1,000.")
 @_report_flags
 def explore(seed: int | None, steps: int, **flags: Any) -> int:
-    """Generate steps until the sides differ, and print the fewest that show it."""
-    return _reported(lambda running: running.explore(seed, steps), **flags)
+    """Search for a difference between the old code and the new.
+
+    It generates steps until the sides differ, and prints the fewest that show it.
+    """
+    return _run_and_report(lambda dual_run: dual_run.explore(seed, steps), **flags)
 
 
-def _reported(
+def _run_and_report(
     work: Callable[["DualRun"], "DualReport"],
     file: str,
     against_itself: bool,
@@ -69,12 +78,13 @@ def _reported(
     from fixture.report.rendering import report_file
 
     with ExitStack() as stack:
-        asked = {"dual.html": html, "dual.xml": junit}
         writers = [
-            stack.enter_context(report_file(f, t)) for t, f in asked.items() if f is not None
+            stack.enter_context(report_file(path, template))
+            for path, template in ((html, "dual.html"), (junit, "dual.xml"))
+            if path is not None
         ]
-        with DualRun(file, against_itself) as running:
-            report = work(running)
+        with DualRun(file, against_itself) as dual_run:
+            report = work(dual_run)
         for write in writers:
             write(report)
-    return emit(report, as_json, show_dual.ran)
+    return print_report(report, as_json, show_dual.print_run_report)

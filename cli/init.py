@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from . import show
-from .options import json_flag, pairs
-from .terminal import emit, line
+from .options import json_flag, parse_pairs
+from .terminal import print_line, print_report
 
 if TYPE_CHECKING:
     from fixture.commands.init.run import InitReport
@@ -16,24 +16,31 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path), default="mapping.toml")
-@click.option("--legacy", metavar="DB", help="The database to read from.")
-@click.option("--target", metavar="DB", help="The database to fill.")
+@click.option("--legacy", metavar="DB", help="The old database, to read from.")
+@click.option("--target", metavar="DB", help="The new database, to fill.")
 @click.option(
     "--create-from",
     "script",
     metavar="SCRIPT",
     type=click.Path(path_type=Path),
-    help="First create the target and its tables, as ddl does. Else they must exist.",
+    help="First create the target's tables from this SQL file. Otherwise they must exist.",
 )
 @click.option(
     "--pair",
     metavar="LEGACY=TARGET",
     multiple=True,
-    callback=pairs,
+    callback=parse_pairs,
     help="Pair two tables whose names differ. Repeatable.",
 )
-@click.option("--host", metavar="NAME", multiple=True, help="Allow another machine. Repeatable.")
-@click.option("--builtin", is_flag=True, help="Write the AC-15 mapping and its target.sql instead.")
+@click.option(
+    "--host",
+    metavar="NAME",
+    multiple=True,
+    help="Allow a server on this host, besides this machine. Repeatable.",
+)
+@click.option(
+    "--builtin", is_flag=True, help="Write the built-in AC-15 mapping and its target.sql instead."
+)
 @json_flag
 def init(
     file: Path,
@@ -47,31 +54,34 @@ def init(
 ) -> int:
     """Write a first mapping file from two live schemas.
 
-    What is in doubt, or would lose something, is left in FILE (by default mapping.toml) as a
-    question. No file is overwritten, and only --create-from writes a database.
+    It pairs tables and columns by name, and writes FILE (by default mapping.toml). Whatever is in
+    doubt, or would lose data, becomes a question in the file for you to answer. No file is
+    overwritten, and only --create-from writes to a database.
     """
     from fixture.commands.init.run import copy_builtin, draft_mapping
     from fixture.db.settings import Settings
 
-    paired = {new: old for old, new in pair}
-    if len(paired) < len(pair):
+    pairs = {target_table: legacy_table for legacy_table, target_table in pair}
+    if len(pairs) < len(pair):
         raise click.UsageError("--pair names a target table twice.")
     if builtin and not (legacy or target or script or pair or host):
         report = copy_builtin(file)
     elif legacy and target and not builtin:
-        report = draft_mapping(file, Settings.from_env(), legacy, target, host, paired, script)
+        report = draft_mapping(file, Settings.from_env(), legacy, target, host, pairs, script)
     else:
         raise click.UsageError("Give --legacy and --target, or --builtin alone.")
-    return emit(report, as_json, _show)
+    return print_report(report, as_json, _print_init_report)
 
 
-def _show(report: "InitReport") -> None:
+def _print_init_report(report: "InitReport") -> None:
     if report.ddl:
-        show.ddl(report.ddl)
-    line(f"Wrote {' and '.join(report.files)}.")
+        show.ddl_report(report.ddl)
+    print_line(f"Wrote {' and '.join(report.files)}.")
     if report.tables:
         columns = f"{report.paired_columns} of {report.paired_columns + report.unpaired_columns}"
-        line(f"Tables paired: {report.tables}. Columns: {columns}. Questions: {report.questions}.")
-    first = "Answer and delete each question, then run" if report.questions else "Next"
+        print_line(
+            f"Tables paired: {report.tables}. Columns: {columns}. Questions: {report.questions}."
+        )
+    advice = "Answer and delete each question, then run" if report.questions else "Next"
     command = "check" if report.tables else "ddl"
-    line(f"{first}: ac15 {command} --mapping {shlex.quote(report.files[0])}")
+    print_line(f"{advice}: ac15 {command} --mapping {shlex.quote(report.files[0])}")

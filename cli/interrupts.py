@@ -8,44 +8,48 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 _STDOUT, _STDERR = 1, 2
-_received: list[int] = []
+_received_signals: list[int] = []
 
 
 def _interrupt(number: int, _: object) -> None:
-    _received.append(number)
+    _received_signals.append(number)
     raise KeyboardInterrupt
 
 
-def _release_sigterm() -> None:
-    """A pool ends its forked workers with SIGTERM, and waits for them."""
+def _restore_default_sigterm() -> None:
+    """Lets SIGTERM kill a forked worker: a pool sends it that signal, and waits for it to end."""
     if signal.getsignal(signal.SIGTERM) is _interrupt:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-os.register_at_fork(after_in_child=_release_sigterm)
+os.register_at_fork(after_in_child=_restore_default_sigterm)
 
 
 @contextmanager
-def signals_interrupt() -> Iterator[None]:
+def signals_as_interrupts() -> Iterator[None]:
     """Ctrl-C and SIGTERM raise KeyboardInterrupt, unless the caller ignores or handles them."""
-    usual_handlers = (signal.SIG_DFL, signal.default_int_handler)
+    default_handlers = (signal.SIG_DFL, signal.default_int_handler)
     is_main_thread = threading.current_thread() is threading.main_thread()
     with ExitStack() as stack:
-        stack.callback(_received.clear)
+        stack.callback(_received_signals.clear)
         for number in (signal.SIGINT, signal.SIGTERM):
-            if is_main_thread and signal.getsignal(number) in usual_handlers:
-                stack.callback(signal.signal, number, signal.signal(number, _interrupt))
+            if is_main_thread and signal.getsignal(number) in default_handlers:
+                previous = signal.signal(number, _interrupt)
+                stack.callback(signal.signal, number, previous)
         yield
 
 
 def raise_swallowed_interrupt() -> None:
-    """The driver swallows a KeyboardInterrupt that comes while it closes a connection."""
-    if _received:
+    """Raises KeyboardInterrupt again, if a signal has come and the command is still running.
+
+    The driver swallows a KeyboardInterrupt that comes while it closes a connection.
+    """
+    if _received_signals:
         raise KeyboardInterrupt
 
 
 def discard_closed_output() -> bool:
-    """Sends stdout or stderr nowhere if its reader has left. Returns whether one has."""
+    """Points stdout or stderr at /dev/null if its pipe is closed. Returns whether either was."""
     poll = select.poll()
     for descriptor in (_STDOUT, _STDERR):
         poll.register(descriptor, select.POLLERR | select.POLLHUP)

@@ -10,12 +10,12 @@ from fixture.errors import Ac15Error, printable
 
 from . import migrate
 from .backfill import backfill
+from .cutover import retire, seal, unseal
 from .demo import demo
 from .dual import dual
-from .ending import retire, seal, unseal
 from .follow import follow
 from .init import init
-from .interrupts import discard_closed_output, signals_interrupt
+from .interrupts import discard_closed_output, signals_as_interrupts
 from .sandbox import sandbox
 
 COULD_NOT_RUN = 2
@@ -26,12 +26,16 @@ COULD_NOT_RUN = 2
 def ac15() -> None:
     """Move money between MySQL schemas, and prove the result right to the cent.
 
+    "Legacy" is the old database, which is only read. "The target" is the new one. A mapping file
+    says how each column gets from one to the other. Most commands work on a sample of the rows,
+    unless you pass --all.
+
     \b
-    Try it:           ac15 demo
-    Your own schemas: ac15 init, check, plan, map, verify
-    Old code and new: ac15 save, then ac15 dual check, run, explore
-    A live legacy:    ac15 follow, then ac15 follow --final
-    The end:          ac15 seal, and later ac15 retire
+    Try it:                   ac15 demo
+    Migrate your data:        ac15 init, check, plan, map, verify
+    Compare old and new code: ac15 save, then ac15 dual check, run, explore
+    Follow a live legacy:     ac15 follow, then ac15 follow --final
+    End the migration:        ac15 seal, and later ac15 retire
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
     \b
@@ -57,7 +61,7 @@ for command in (
     ac15.add_command(command)
 
 
-def _show_notes(error: BaseException | None) -> str:
+def _print_notes(error: BaseException | None) -> str:
     """Prints what `add_note` added to an error, and returns it as more lines for the JSON."""
     notes = getattr(error, "__notes__", ())
     for note in notes:
@@ -68,29 +72,29 @@ def _show_notes(error: BaseException | None) -> str:
 def main(arguments: list[str] | None = None) -> int:
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
-    except BrokenPipeError:  # nobody reads why the command could not run
+    except BrokenPipeError:  # the pipe closed while we were printing an error
         discard_closed_output()
         return COULD_NOT_RUN
 
 
 def _run(arguments: list[str]) -> int:
     try:
-        with signals_interrupt():
+        with signals_as_interrupts():
             return int(ac15.main(arguments, "ac15", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-        message = error.format_message() + _show_notes(error)
+        message = error.format_message() + _print_notes(error)
     except Ac15Error as error:
         click.echo("\n".join(map(printable, error.lines())), err=True)
-        message = str(error) + _show_notes(error)
+        message = str(error) + _print_notes(error)
     except click.Abort as error:
         message = "Interrupted."
         if arguments[0].startswith(("map", "clean")):
-            message += " Only whole chunks are done: run the same command to finish the job."
+            message += " No chunk is left half done. Run the same command to finish the job."
         if arguments[0] == "follow" and "--final" not in arguments:
             message += " The same command goes on from here. For a verdict, run follow --final."
         click.echo(message, err=True)
-        message += _show_notes(error.__cause__)
+        message += _print_notes(error.__cause__)
     except BaseException as error:  # a bug must look neither like a pass nor like bad data
         # On a closed pipe click exits with 1, which here would mean that the data failed.
         if isinstance(error, SystemExit | BrokenPipeError) and discard_closed_output():

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHORTHANDS = {
-    "user": "whose accounts and ledger to take",
-    "root": "whose share tree to take",
-    "buser": "whose balance requests to take",
-    "euser": "whose expenditures to take",
+# Params of the built-in mapping that have a flag: --user 7 is short for --param user=7.
+_OWNER_PARAMS = {
+    "user": "accounts and ledger",
+    "root": "share tree",
+    "buser": "balance requests",
+    "euser": "expenditures",
 }
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
@@ -31,44 +32,59 @@ mapping_flag = click.option(
 )
 
 
-def pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
-    if malformed := [each for each in given if "=" not in each]:
-        raise click.BadParameter(f"{malformed[0]!r} is not {flag.metavar}")
-    return [(each.partition("=")[0], each.partition("=")[2]) for each in given]
+def parse_pairs(
+    _: click.Context, flag: click.Parameter, given: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    """The callback of a repeatable flag of the form NAME=VALUE."""
+    pairs = []
+    for text in given:
+        name, equals_sign, value = text.partition("=")
+        if not equals_sign:
+            raise click.BadParameter(f"{text!r} is not {flag.metavar}")
+        pairs.append((name, value))
+    return pairs
 
 
-def _counts(
+def _parse_counts(
     context: click.Context, flag: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, int]:
-    number = click.IntRange(0)
-    return {table: number(rows, flag, context) for table, rows in pairs(context, flag, given)}
+    parse_count = click.IntRange(0)
+    pairs = parse_pairs(context, flag, given)
+    return {table: parse_count(count, flag, context) for table, count in pairs}
 
 
 expect_flag = click.option(
     "--expect",
     metavar="TABLE=N",
     multiple=True,
-    callback=_counts,
-    help="Fail, before any write, unless the table has N rows in scope. Repeatable.",
+    callback=_parse_counts,
+    help="Fail, before any write, unless N rows are selected for the table. Repeatable.",
 )
 
 
 max_prune_flag = click.option(
-    "--max-prune", type=click.IntRange(0), metavar="N", help="Prune up to N rows, and refuse more."
+    "--max-prune",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Allow up to N rows to be pruned, in place of the usual limit.",
 )
 evidence_flag = click.option(
-    "--evidence", metavar="FOLDER", help="Write what an auditor asks for into this new folder."
+    "--evidence",
+    metavar="FOLDER",
+    help="Write the verdict and its digests into this new folder, for an auditor.",
 )
 switch_flag = click.option(
     "--param",
     metavar="NAME=VALUE",
     multiple=True,
-    callback=pairs,
-    help="Set a switch of the mapping.",
+    callback=parse_pairs,
+    help="Set a true/false param of the mapping, which turns sections on or off.",
 )
 
 
-def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
+def combine_flags(*flags: Callable[[F], F]) -> Callable[[F], F]:
+    """Combines flags into one decorator. The help lists them in this order."""
+
     def decorate(command: F) -> F:
         for flag in reversed(flags):
             command = flag(command)
@@ -77,46 +93,78 @@ def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-sample_flags = together(
+sample_flags = combine_flags(
     mapping_flag,
     click.option(
         "--param",
         metavar="NAME=VALUE",
         multiple=True,
-        callback=pairs,
-        help="Set a param of the mapping. Repeat it for a list.",
+        callback=parse_pairs,
+        help="Set one of the mapping's [params], which pick the sample. Repeat it for a list.",
     ),
-    click.option("--all", "all_rows", is_flag=True, help="Every row, not a sample."),
+    click.option("--all", "all_rows", is_flag=True, help="Work on every row, not on a sample."),
     *(
-        click.option(f"--{param}", metavar="ID", multiple=True, help=f"AC-15: {meaning}.")
-        for param, meaning in _SHORTHANDS.items()
+        click.option(
+            f"--{param}",
+            metavar="ID",
+            multiple=True,
+            help=f"Built-in mapping: sample this user's {what}.",
+        )
+        for param, what in _OWNER_PARAMS.items()
     ),
     click.option(
-        "--dict", metavar="BOOL", multiple=True, help="AC-15: false leaves out the kinds."
+        "--dict",
+        metavar="BOOL",
+        multiple=True,
+        help="Built-in mapping: false leaves out the dictionary of expenditure kinds.",
     ),
     json_flag,
 )
-scope_flags = together(
-    click.option("--batch", type=click.IntRange(1), metavar="N", default=1, help="Default: 1."),
+scope_flags = combine_flags(
+    click.option(
+        "--batch",
+        type=click.IntRange(1),
+        metavar="N",
+        default=1,
+        help="Which batch of the mapping's tables. Default: 1.",
+    ),
     sample_flags,
 )
-speed_flags = together(
-    click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Default: the cores."),
-    click.option("--scheduler", metavar="ADDRESS", help="Send the chunks to a Dask cluster."),
-    click.option("--max-rows-per-second", type=click.IntRange(1), metavar="N", help="Go slower."),
+speed_flags = combine_flags(
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 256),
+        metavar="N",
+        help="How many processes work at once. Default: one per core, up to 16.",
+    ),
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run the work on the Dask cluster with this scheduler.",
+    ),
+    click.option(
+        "--max-rows-per-second",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Limit the speed, to spare a live server.",
+    ),
 )
 
 
 @contextmanager
-def opened(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"]]:
+def open_migration(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"]]:
+    """Yields the migration and the scope that the flags ask for.
+
+    The progress bar, and any connection to a Dask cluster, last as long as the block.
+    """
     from fixture import Execution, Migration, Scope
 
     params: dict[str, list[str]] = {}
-    shorthands = [
-        (param, value) for param in (*_SHORTHANDS, "dict") for value in flags.get(param, ())
-    ]
-    for param, value in flags["param"] + shorthands:
+    for param, value in flags["param"]:
         params.setdefault(param, []).append(value)
+    for param in (*_OWNER_PARAMS, "dict"):
+        for value in flags.get(param, ()):
+            params.setdefault(param, []).append(value)
     with ExitStack() as stack:
         jobs, executor = flags.get("jobs"), None
         if address := flags.get("scheduler"):

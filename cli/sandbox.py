@@ -10,19 +10,32 @@ from fixture.errors import printable
 
 from .options import json_flag
 
-_JSON_KEYS = {"AC15_DB_PASS": "password_file", "AC15_LEGACY_PASS": "legacy_password_file"}
+_PASSWORD_FILE_FIELDS = {
+    "AC15_DB_PASS": "password_file",
+    "AC15_LEGACY_PASS": "legacy_password_file",
+}
 
 
 @click.group()
 def sandbox() -> None:
-    """Run a private MySQL server with generated legacy data, or with a saved sample."""
+    """Run a private MySQL server to try the commands on.
+
+    Its legacy database holds generated data, or a sample that `ac15 save` wrote.
+    """
 
 
 @sandbox.command()
-@click.option("--from", "sample", metavar="FOLDER", help="Load what `ac15 save` wrote there.")
+@click.option(
+    "--from",
+    "sample",
+    metavar="FOLDER",
+    help="Load the sample that `ac15 save` wrote to this folder.",
+)
 @json_flag
 def up(sample: str | None, as_json: bool) -> None:
     """Start the server, and print the variables to export.
+
+    To start it and set them in this shell:
 
     \b
     eval "$(ac15 sandbox up)"
@@ -31,7 +44,10 @@ def up(sample: str | None, as_json: bool) -> None:
 
     server = standing.up(None if sample is None else Path(sample))
     if as_json:
-        files = {_JSON_KEYS[variable]: file for variable, file in server.password_files.items()}
+        files = {
+            _PASSWORD_FILE_FIELDS[variable]: file
+            for variable, file in server.password_files.items()
+        }
         click.echo(json.dumps({"env": server.env, **files}))
         return
     for name, value in server.env.items():

@@ -1,109 +1,121 @@
-"""The reports of `ac15 dual`, in the terminal."""
+"""Prints the reports of `ac15 dual` in the terminal."""
 
 from typing import TYPE_CHECKING
 
 from fixture.report.findings import Finding
 
-from .terminal import assignments, counted, findings, line, quoted, table, verdict
+from .terminal import (
+    format_assignments,
+    format_count,
+    print_findings,
+    print_line,
+    print_pass_or_fail,
+    print_table,
+    quote_value,
+)
 
 if TYPE_CHECKING:
     from fixture.report.dual import Difference, DualCheckReport, DualReport, PlayedScenario
 
 
-def checked(report: "DualCheckReport") -> None:
+def print_check_report(report: "DualCheckReport") -> None:
     if report.routines_not_called:
-        line(f"No operation calls: {', '.join(report.routines_not_called)}.")
-    counts = f"{counted(report.operations, 'operation')}, {counted(report.scenarios, 'scenario')}"
-    verdict(report, f"{report.file}: {counts}.", "")
+        print_line(f"No operation calls: {', '.join(report.routines_not_called)}.")
+    operations = format_count(report.operations, "operation")
+    scenarios = format_count(report.scenarios, "scenario")
+    print_pass_or_fail(report, f"{report.file}: {operations}, {scenarios}.", "")
 
 
-def ran(report: "DualReport") -> None:
-    failed = [each for each in report.scenarios if not each.passed]
+def print_run_report(report: "DualReport") -> None:
+    failed = [scenario for scenario in report.scenarios if not scenario.passed]
     if not failed:
-        _coverage(report)
-    findings(report.warnings, "warning: ", "yellow")
+        _print_coverage(report)
+    print_findings(report.warnings, "warning: ", "yellow")
     for scenario in failed:
-        _scenario(scenario)
+        _print_failed_scenario(scenario)
     if report.reproduction:
-        line("To reproduce it, paste this into the file:")
+        print_line("To reproduce it, paste this into the file:")
         for text in report.reproduction.split("\n"):
-            line(text)
-        line()
-    steps = counted(report.steps, "step") + (
-        "" if report.seed is None else f" from seed {report.seed}"
-    )
+            print_line(text)
+        print_line()
+    _print_verdict(report, len(failed))
+
+
+def _print_verdict(report: "DualReport", failed_scenarios: int) -> None:
+    steps = format_count(report.steps, "step")
+    if report.seed is not None:
+        steps += f" from seed {report.seed}"
     sides = "old and old" if report.against_itself else "old and new"
     if report.passed:
         proviso = ", but for what is tolerated" if report.tolerated else ""
-        line(f"PASS  {steps}: {sides} agree{proviso}.", "green")
-    elif failed:
-        where = (
-            ""
-            if report.reproduction
-            else f" in {len(failed)} of {counted(len(report.scenarios), 'scenario')}"
-        )
-        line(f"FAIL  {steps}: {sides} differ{where}.", "red")
+        print_line(f"PASS  {steps}: {sides} agree{proviso}.", "green")
+    elif not failed_scenarios:
+        print_findings(report.findings, "", "red")
+        remedy = "Write a scenario in which it does, or raise --steps."
+        print_line(f"FAIL  {steps}: an operation never succeeded. {remedy}", "red")
+    elif report.reproduction:
+        print_line(f"FAIL  {steps}: {sides} differ.", "red")
     else:
-        findings(report.findings, "", "red")
-        line(f"FAIL  {steps}: write a scenario in which it does, or take more --steps.", "red")
+        scenarios = format_count(len(report.scenarios), "scenario")
+        print_line(f"FAIL  {steps}: {sides} differ in {failed_scenarios} of {scenarios}.", "red")
 
 
-def _coverage(report: "DualReport") -> None:
-    agreed = (
-        (each.operation, ", ".join(f"{name} {steps:,}" for name, steps in each.outcomes.items()))
-        for each in report.operations
-    )
-    table(["operation", "steps by outcome"], agreed, left=2)
-    tolerated = (
-        (
-            each.verdict,
-            " ".join(filter(None, (each.subject, each.currency))),
-            each.times,
-            each.sum,
-            each.size,
-        )
-        for each in report.tolerated
-    )
-    table(["tolerated", "where", "times", "new less old", "without signs"], tolerated, left=2)
-    for why in dict.fromkeys(f"{each.verdict}: {each.why}" for each in report.tolerated):
-        line(why)
+def _print_coverage(report: "DualReport") -> None:
+    """Prints what the steps reached, what was tolerated, and what was not compared."""
+    operations = []
+    for operation in report.operations:
+        counts = (f"{outcome} {steps:,}" for outcome, steps in operation.outcomes.items())
+        operations.append((operation.operation, ", ".join(counts)))
+    print_table(["operation", "steps by outcome"], operations, left=2)
+
+    tolerated = []
+    for total in report.tolerated:
+        where = " ".join(filter(None, (total.subject, total.currency)))
+        tolerated.append((total.verdict, where, total.times, total.sum, total.size))
+    print_table(["tolerated", "where", "times", "new less old", "without signs"], tolerated, left=2)
+    for why in dict.fromkeys(f"{total.verdict}: {total.why}" for total in report.tolerated):
+        print_line(why)
     if report.rewritten:
-        line(f"To go on, the private target was corrected {counted(report.rewritten, 'time')}.")
+        times = format_count(report.rewritten, "time")
+        print_line(f"To keep the sides in step, the private target was corrected {times}.")
+
     for label, text in report.left_out():
-        line(f"{label}: {text}")
+        print_line(f"{label}: {text}")
 
 
-def _scenario(scenario: "PlayedScenario") -> None:
+def _print_failed_scenario(scenario: "PlayedScenario") -> None:
     steps = (
         (
             f"{number}. {step.operation}",
-            assignments(step.old_inputs),
+            format_assignments(step.old_inputs),
             step.old_outcome or "?",
             step.new_outcome or "?",
             step.verdict,
         )
         for number, step in enumerate(scenario.steps, 1)
     )
-    line(f"In {scenario.name!r}:")
-    table(["step", "inputs", "old", "new", "verdict"], steps, left=5)
+    print_line(f"In {scenario.name!r}:")
+    print_table(["step", "inputs", "old", "new", "verdict"], steps, left=5)
     for differences in scenario.steps[-1].by_row:
-        _row(differences)
+        _print_row(differences)
 
 
-def _row(differences: list["Difference"]) -> None:
-    about = differences[0]
-    findings((Finding(e.table, e.column, e.kind, 0, e.message) for e in differences), "", "red")
-    if keys := [
-        f"{side} {assignments(key)}"
-        for side, key in (("old", about.old_key), ("new", about.new_key))
-        if key
-    ]:
-        line(f"row: {'; '.join(keys)}")
+def _print_row(differences: list["Difference"]) -> None:
+    """Prints the differences of one row, which all have the same keys and moments."""
+    first = differences[0]
+    print_findings(
+        (Finding(d.table, d.column, d.kind, 0, d.message) for d in differences), "", "red"
+    )
+    keys = {"old": first.old_key, "new": first.new_key}
+    if described := [f"{side} {format_assignments(key)}" for side, key in keys.items() if key]:
+        print_line(f"row: {'; '.join(described)}")
     changes = [
-        (change.column, *map(quoted, change.at(about.moments).values()))
-        for each in differences
-        for change in each.changes
+        (change.column, *map(quote_value, change.at(first.moments).values()))
+        for difference in differences
+        for change in difference.changes
     ]
-    table(["column", *(each.replace("_", " ") for each in about.moments)], changes, left=5)
+    print_table(
+        ["column", *(moment.replace("_", " ") for moment in first.moments)], changes, left=5
+    )
     if not changes:
-        line()
+        print_line()

@@ -1,4 +1,7 @@
-"""Printing. Whatever came from a database or a file stays text: no markup, no control codes."""
+"""Prints lines, tables and findings.
+
+Text from a database or a file is never read as markup, and its control codes are escaped.
+"""
 
 import json
 import sys
@@ -17,68 +20,87 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound="Report")
 
 
-def quoted(value: str | None) -> str:
-    """Tells NULL from 'NULL', and shows '' and trailing spaces."""
+def quote_value(value: str | None) -> str:
+    """Formats a value so that NULL differs from 'NULL', and '' and trailing spaces can be seen."""
     return "NULL" if value is None else repr(value)
 
 
-def line(text: str = "", color: str | None = None) -> None:
+def print_line(text: str = "", color: str | None = None) -> None:
     click.secho(printable(text), fg=color)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """The first `left` columns are text, and the rest figures. Nothing is ever cut short."""
+def print_table(headings: Sequence[str], body: Iterable[Sequence[object]], left: int = 1) -> None:
+    """Prints a table and a blank line, or nothing if it has no rows. No cell is ever cut short.
+
+    The first `left` columns are aligned left, and the rest right.
+    """
     from rich.cells import cell_len
 
-    cells = [[*headings], *([printable(_cell(each)) for each in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells if len(cells) > 1 else ()):
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = (
-            c + gap if at < left else gap + c
-            for at, (c, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        click.secho("  ".join(padded).rstrip(), bold=number == 0)
-    if len(cells) > 1:
-        line()
+    texts = [[printable(_format_cell(value)) for value in row] for row in body]
+    if not texts:
+        return
+    widths = [max(map(cell_len, column)) for column in zip(headings, *texts, strict=True)]
+
+    def align(row: Sequence[str]) -> str:
+        cells = []
+        for index, (text, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(text))
+            cells.append(text + padding if index < left else padding + text)
+        return "  ".join(cells).rstrip()
+
+    click.secho(align(headings), bold=True)
+    for row in texts:
+        click.secho(align(row), bold=False)
+    print_line()
 
 
-def _cell(value: object) -> str:
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+def _format_cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def counted(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
+    """Gives "1 row" or "2,000 rows", say."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def rows(count: int) -> str:
-    return counted(count, "row")
+def format_row_count(count: int) -> str:
+    return format_count(count, "row")
 
 
-def assignments(texts: Mapping[str, str | None]) -> str:
-    return ", ".join(f"{name}={quoted(text)}" for name, text in texts.items())
+def format_assignments(texts: Mapping[str, str | None]) -> str:
+    return ", ".join(f"{name}={quote_value(text)}" for name, text in texts.items())
 
 
 def _subject(finding: "Finding") -> str:
     subject = ".".join(filter(None, (finding.table, finding.column)))
-    return f"{subject} ({rows(finding.rows)})" if finding.rows else subject
+    return f"{subject} ({format_row_count(finding.rows)})" if finding.rows else subject
 
 
-def findings(found: Iterable["Finding"], label: str, color: str) -> None:
-    """Those that say the same, and have no examples, share a line."""
-    alike: dict[tuple[str, int | None], list[Finding]] = {}
-    for position, each in enumerate(found):
-        alike.setdefault((each.message, position if each.examples else None), []).append(each)
-    for (message, _), group in alike.items():
+def print_findings(to_print: Iterable["Finding"], label: str, color: str) -> None:
+    """Each line ends with the finding's name, by which docs/errors.md lists it.
+
+    Findings that have the same name and message, and no examples, share one line.
+    """
+    groups: dict[tuple[str, str, int | None], list[Finding]] = {}
+    for position, finding in enumerate(to_print):
+        own_line = position if finding.examples else None
+        groups.setdefault((finding.kind, finding.message, own_line), []).append(finding)
+    for (kind, message, _), group in groups.items():
         subjects = ", ".join(filter(None, map(_subject, group)))
-        line(f"{label}{subjects}{': ' if subjects else ''}{message}", color)
+        print_line(f"{label}{subjects}{': ' if subjects else ''}{message} [{kind}]", color)
         for example in group[0].examples:
-            key = assignments(example.key)
-            values = ", ".join(f"{what} {quoted(value)}" for what, value in example.values.items())
-            line(f"    {key}: {values}" if values else f"    {key}")
+            key = format_assignments(example.key)
+            values = ", ".join(
+                f"{what} {quote_value(value)}" for what, value in example.values.items()
+            )
+            print_line(f"    {key}: {values}" if values else f"    {key}")
 
 
-def emit(report: R, as_json: bool, show: Callable[[R], None], on_one_line: bool = False) -> int:
+def print_report(
+    report: R, as_json: bool, show: Callable[[R], None], on_one_line: bool = False
+) -> int:
     """Prints a report, and returns its exit status."""
     if as_json:
         click.echo(json.dumps(report.as_dict(), indent=None if on_one_line else 2))
@@ -87,24 +109,26 @@ def emit(report: R, as_json: bool, show: Callable[[R], None], on_one_line: bool 
     return 0 if report.passed else 1
 
 
-def verdict(report: "Report", passed: str, failed: str) -> None:
-    findings(report.warnings, "warning: ", "yellow")
-    findings(report.findings, "", "red")
+def print_pass_or_fail(report: "Report", passed: str, failed: str) -> None:
+    """Prints a report's warnings and findings, and then PASS or FAIL with the text for it."""
+    print_findings(report.warnings, "warning: ", "yellow")
+    print_findings(report.findings, "", "red")
     if report.passed:
-        line(f"PASS  {passed}", "green")
+        print_line(f"PASS  {passed}", "green")
     else:
-        line(f"FAIL  {failed}", "red")
+        print_line(f"FAIL  {failed}", "red")
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    """Yields a function that takes (phase, done, total), or None if stderr is not a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
     from rich import progress
     from rich.console import Console
 
-    # No refresh thread: worker processes are forked.
+    # It has no refresh thread, because forking the workers is not safe while one runs.
     bar = progress.Progress(
         "{task.description}",
         progress.BarColumn(),
@@ -116,13 +140,13 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
         transient=True,
         redirect_stdout=False,
     )
-    phases: dict[str, Any] = {}
+    tasks: dict[str, Any] = {}
 
     def update(phase: str, done: int, total: int) -> None:
-        if phase not in phases:
-            phases[phase] = bar.add_task(phase, total=total, rate=0)
+        if phase not in tasks:
+            tasks[phase] = bar.add_task(phase, total=total, rate=0)
         rate = done / max(bar.tasks[-1].elapsed or 0, 0.001)
-        bar.update(phases[phase], completed=done, rate=rate, refresh=True)
+        bar.update(tasks[phase], completed=done, rate=rate, refresh=True)
 
     with bar:
         yield update

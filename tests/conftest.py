@@ -1,6 +1,8 @@
 """Real servers, started once for each test process. AC15_TEST_SERVER picks the MySQL version."""
 
+import gc
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,37 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+RAM_DISK, RAM_DISK_BYTES = Path("/dev/shm"), 4 * 2**30
+SERVER_FIXTURES = {"server", "second_server", "postgres", "make_site"}
+
+
+def pytest_configure():
+    """The servers' data goes on a RAM disk, if there is a large one that may hold programs."""
+    if "TMPDIR" not in os.environ and RAM_DISK.is_dir():
+        disk = os.statvfs(RAM_DISK)
+        if disk.f_bavail * disk.f_frsize >= RAM_DISK_BYTES and not disk.f_flag & os.ST_NOEXEC:
+            os.environ["TMPDIR"] = tempfile.tempdir = str(RAM_DISK)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        if not needs_server(test):
+            test.add_marker("quick")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # else each full collection walks every imported module and collected test
+
+
+def needs_server(test):
+    parameters = test.callspec.params.values() if hasattr(test, "callspec") else ()
+    return (
+        not SERVER_FIXTURES.isdisjoint(test.fixturenames)
+        or any(value in ("mysql", "postgres") for value in parameters)
+        or hasattr(test.module, "mysql_server")  # its file starts servers of its own
+    )
 
 
 @pytest.fixture(scope="session")
@@ -38,15 +71,15 @@ def postgres():
 @pytest.fixture
 def make_site(monkeypatch, capsys, tmp_path):
     """`make_site(target_server, legacy_server)` gives two empty databases, and sets AC15_*."""
-    made = []
+    sites = []
 
     def make(target, legacy=None):
-        made.append(Site(target, legacy or target, monkeypatch, capsys, tmp_path))
-        return made[-1]
+        sites.append(Site(target, legacy or target, monkeypatch, capsys, tmp_path))
+        return sites[-1]
 
     yield make
-    for each in made:
-        each.close()
+    for site in sites:
+        site.close()
 
 
 @pytest.fixture

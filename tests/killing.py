@@ -11,7 +11,10 @@ from fixture.cli.main import main
 
 
 def is_killed(is_the_moment):
-    """Runs `map --all` until just after the statement that `is_the_moment` picks."""
+    """Runs `map --all`, and kills it just after the statement that `is_the_moment` picks.
+
+    Returns False if no statement was picked, so that the command ran to its end.
+    """
     query = pymysql.Connection.query
 
     def dying(connection, sql, unbuffered=False):
@@ -32,5 +35,6 @@ def is_killed(is_the_moment):
 
 
 def nth(number, *starts):
+    """Picks the nth of the statements that begin with one of `starts`."""
     seen = count(1)
     return lambda sql: sql.startswith(starts) and next(seen) == number

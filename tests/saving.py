@@ -12,7 +12,7 @@ from fixture.db.settings import Settings
 
 @contextmanager
 def loaded(site, folder="sample"):
-    """Points the site's commands at a sandbox, and gives its legacy database."""
+    """Loads the folder into a sandbox, points the site at that, and yields its legacy database."""
     site.setenv(XDG_STATE_HOME=site.folder / "state")
     try:
         up = site.passes("sandbox", "up", "--from", folder, "--json").json
@@ -32,7 +32,7 @@ def add_to_mapping(site, text):
 
 
 def saved_as_suggested(site, *scope):
-    """Pastes in what `save` suggests, and saves. Gives the suggestions, and all output."""
+    """Adds the masks that `save` suggests, and saves. Returns them, and all that was printed."""
     refused = site.run("save", "sample", *scope)
     assert refused.err.startswith("Nothing was saved: these columns"), refused.out + refused.err
     lines = refused.err.split("\n\n")[1]
@@ -47,5 +47,5 @@ def saved_rows(table, folder="sample"):
 
 
 def files(folder="sample"):
-    found = (each for each in Path(folder).rglob("*") if each.is_file())
-    return {str(each.relative_to(folder)): each.read_bytes() for each in found}
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}

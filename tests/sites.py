@@ -53,8 +53,8 @@ class Database:
     def contents(self):
         """Every row of every table that has any."""
         tables = [name for name, kind in self("SHOW FULL TABLES") if kind == "BASE TABLE"]
-        rows = {name: self(f"SELECT * FROM `{name.replace('`', '``')}`") for name in tables}
-        return {name: sorted(found, key=repr) for name, found in rows.items() if found}
+        by_table = {name: self(f"SELECT * FROM `{name.replace('`', '``')}`") for name in tables}
+        return {name: sorted(rows, key=repr) for name, rows in by_table.items() if rows}
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Outcome:
 
     @property
     def findings(self):
-        """With --json: (table, column, kind, rows) of each."""
+        """With --json: the (table, column, kind, rows) of each finding."""
         return [(f["table"], f["column"], f["kind"], f["rows"]) for f in self.json["findings"]]
 
     def tables(self, *fields):
@@ -98,13 +98,13 @@ class Site:
             self._monkeypatch.setenv(name, str(value))
 
     def use_account(self, privileges):
-        """For the target alone, which then cannot read legacy."""
+        """Switches to a target account that has only these privileges, and cannot read legacy."""
         self.target("DROP USER IF EXISTS narrow; CREATE USER narrow IDENTIFIED BY 'narrow'")
         self.target(f"GRANT {privileges} ON {TARGET}.* TO narrow")
         if "MariaDB" in self.target.value("SELECT VERSION()"):  # to know every foreign key
             self.target("GRANT PROCESS ON *.* TO narrow")
-        at = self.legacy_server.endpoint
-        self.setenv(AC15_LEGACY_USER=at.user, AC15_LEGACY_PASS=at.password)
+        legacy = self.legacy_server.endpoint
+        self.setenv(AC15_LEGACY_USER=legacy.user, AC15_LEGACY_PASS=legacy.password)
         self.setenv(AC15_DB_USER="narrow", AC15_DB_PASS="narrow")
 
     def with_sample(self, ledger_rows=300):
@@ -123,7 +123,7 @@ class Site:
 
     def run(self, *arguments):
         self._capsys.readouterr()
-        code = main([str(each) for each in arguments])
+        code = main([str(argument) for argument in arguments])
         return Outcome(code, *self._capsys.readouterr())
 
     def passes(self, *arguments):
@@ -132,7 +132,7 @@ class Site:
         return outcome
 
     def refuses(self, code, *arguments):
-        """Ends with that status and a short message, and leaves the target as it was."""
+        """Asserts that the command exits with `code` and a short message, and writes nothing."""
         before = self.target.contents()
         outcome = self.run(*arguments)
         text = outcome.out + outcome.err

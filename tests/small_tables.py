@@ -8,7 +8,10 @@ SCOPES = pytest.mark.parametrize("scope", [(), ("--all",)], ids=["sample", "all"
 
 
 def section(site, legacy, target=None, rows=None, *, name="t", key=("id",), more="", **rules):
-    """Makes the table on both sides. A column is copied, unless it has a rule, or None for one."""
+    """Creates the table on both sides, and returns its section of a mapping.
+
+    Each column is copied, unless `rules` gives it a rule, or None to leave it out.
+    """
     site.legacy(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({legacy})")
     site.target(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({target or legacy})")
     if rows:
@@ -49,8 +52,8 @@ def migrates(site, *scope):
 
 def small_chunks(monkeypatch, rows=2):
     monkeypatch.setattr("fixture.load.schedule.CHUNK_ROWS", rows)
-    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", rows)
-    monkeypatch.setattr("fixture.db.session.BATCH_ROWS", rows)
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", rows)
+    monkeypatch.setattr("fixture.db.session.BLOCK_ROWS", rows)
 
 
 def warned(site, *arguments):

@@ -1,3 +1,5 @@
+"""Waits for what another thread or connection does."""
+
 import time
 
 

@@ -10,20 +10,21 @@ from unittest.mock import patch
 import pymysql
 
 from fixture import Ac15Error, Endpoint, Migration, Scope, Settings
-from fixture.db.script import statements
 from fixture.sandbox.mysql import mysql_server
 from fixture.sandbox.sample import BUSER, EUSER, SECOND_USER, USER, fill_legacy
+from fixture.usersql.script import statements
 
 HERE = Path(__file__).parent
-ZONE = ["--default-time-zone=+08:00"]
+ZONE_OPTIONS = ["--default-time-zone=+08:00"]
 
 # The rows are generated, so this key guards nothing. It makes every run give the same bytes.
 MASK_KEY = "ac15-dual-example"
 
-# The owners of the requests and of the expenditures, one of them the tree's root, get accounts.
+# The owners of the requests and of the expenditures are sampled as users too, so that they have
+# accounts. One of them is the root of the commission tree.
 SCOPE = Scope(params={"user": [USER, SECOND_USER, BUSER, EUSER]})
 
-# The built-in mapping ends in [save.mask], which the first line continues.
+# This is appended to the built-in mapping, whose last table, [save.mask], it continues.
 SAVE_SETTINGS = """
 "t_setting.name" = "keep"
 "t_setting.val" = "keep"
@@ -33,11 +34,15 @@ t_setting = true
 """
 
 
-def _add_procedures(at: Endpoint) -> None:
+def _add_procedures(endpoint: Endpoint) -> None:
     script = (HERE / "procedures.sql").read_text(encoding="utf-8")
     with (
         pymysql.connect(
-            host=at.host, port=at.port, user=at.user, password=at.password, autocommit=True
+            host=endpoint.host,
+            port=endpoint.port,
+            user=endpoint.user,
+            password=endpoint.password,
+            autocommit=True,
         ) as connection,
         connection.cursor() as cursor,
     ):
@@ -53,10 +58,10 @@ def _write_mapping(folder: Path) -> Path:
 
 
 def make_sample(folder: str | os.PathLike[str], version: str = "8.4") -> None:
-    """`version` is legacy's."""
+    """Saves the sample into `folder`, from a private legacy server of this version."""
     with (
-        mysql_server(version, ZONE) as server,
-        mysql_server("8.4", ZONE) as target,
+        mysql_server(version, ZONE_OPTIONS) as server,
+        mysql_server("8.4", ZONE_OPTIONS) as target,
         tempfile.TemporaryDirectory() as scratch,
         patch.dict(os.environ, AC15_MASK_KEY=MASK_KEY),
     ):

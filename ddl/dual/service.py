@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sqlalchemy import create_engine
 
-ZONE = timezone(timedelta(hours=8))  # of the times that the mapping copied
+ZONE = timezone(timedelta(hours=8))  # the zone of the times that the mapping copied
 ZERO = Decimal("0.00")
 COMMISSION_RATES = [Decimal("0.10"), Decimal("0.05"), Decimal("0.025")]
 LEAST_WITHDRAWAL = Decimal("10.00")
@@ -37,12 +37,12 @@ def with_fee(amount):
     return amount + cents(amount * FEE_RATE)
 
 
-def each(form, columns, between=", "):
-    return between.join(form.format(column) for column in columns)
+def equalities(columns, separator):
+    return separator.join(f"{column} = %s" for column in columns)
 
 
 class Books:
-    """The tables, within one transaction and at one moment."""
+    """The tables, for one request: it has one transaction, and one value of "now"."""
 
     def __init__(self, connection):
         self.run = connection.exec_driver_sql
@@ -50,15 +50,20 @@ class Books:
         self.stamps = {"created_at": self.now, "updated_at": self.now}
 
     def find(self, table, **key):
-        sql = f"SELECT * FROM {table} WHERE {each('{} = %s', key, ' AND ')} FOR UPDATE"
+        """Reads a row, and locks it until the commit.
+
+        Without the lock, two requests could both read a balance, and the second to write it would
+        undo the first one's change. With it, the second waits, and reads the new balance.
+        """
+        sql = f"SELECT * FROM {table} WHERE {equalities(key, ' AND ')} FOR UPDATE"
         return self.run(sql, (*key.values(),)).first()
 
     def insert(self, table, **row):
-        sql = f"INSERT INTO {table} ({each('{}', row)}) VALUES ({each('%s', row)})"
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join(['%s'] * len(row))})"
         return self.run(sql, (*row.values(),)).lastrowid
 
     def update(self, table, key, **row):
-        sql = f"UPDATE {table} SET {each('{} = %s', row)} WHERE {each('{} = %s', key, ' AND ')}"
+        sql = f"UPDATE {table} SET {equalities(row, ', ')} WHERE {equalities(key, ' AND ')}"
         self.run(sql, (*row.values(), *key.values()))
 
     def balance(self, table, key):
@@ -71,22 +76,22 @@ class Books:
             self.insert(table, **key, **amounts, **self.stamps)
 
     def add(self, table, key, **amounts):
-        """To an account or a campus account, if it exists."""
+        """Adds to the amounts of an account or a campus account, if it exists."""
         if account := self.find(table, **key):
             sums = {name: getattr(account, name) + amount for name, amount in amounts.items()}
             self.update(table, key, **sums, updated_at=self.now)
 
     def log(self, user, school, kind, amount, remark, by):
         row = {"user_id": user, "institution_id": school, "type": kind, "amount": amount}
-        row["balance_after"] = self.balance(ACCOUNTS, of(user))
+        row["balance_after"] = self.balance(ACCOUNTS, user_key(user))
         return self.insert(LEDGER, **row, remark=remark, create_user_id=by, created_at=self.now)
 
 
-def of(user):
+def user_key(user):
     return {"user_id": user}
 
 
-def at(user, school, campus):
+def campus_key(user, school, campus):
     return {"user_id": user, "institution_id": school, "campus_id": campus}
 
 
@@ -97,19 +102,21 @@ def require_positive(amount):
 
 def recharge(books, user, school, campus, amount):
     require_positive(amount)
-    books.open(ACCOUNTS, of(user))
-    books.open(CAMPUS_ACCOUNTS, at(user, school, campus))
-    books.add(ACCOUNTS, of(user), balance=amount, total_income=amount)
-    books.add(CAMPUS_ACCOUNTS, at(user, school, campus), balance=amount, total_income=amount)
+    books.open(ACCOUNTS, user_key(user))
+    books.open(CAMPUS_ACCOUNTS, campus_key(user, school, campus))
+    books.add(ACCOUNTS, user_key(user), balance=amount, total_income=amount)
+    books.add(
+        CAMPUS_ACCOUNTS, campus_key(user, school, campus), balance=amount, total_income=amount
+    )
     books.log(user, school, RECHARGE, amount, "账户充值", by=user)
     return {}
 
 
 def spend(books, user, school, amount):
     require_positive(amount)
-    if books.balance(ACCOUNTS, of(user)) < amount:
+    if books.balance(ACCOUNTS, user_key(user)) < amount:
         raise Refusal(409, "insufficient_funds")
-    books.add(ACCOUNTS, of(user), balance=-amount, spend=amount)
+    books.add(ACCOUNTS, user_key(user), balance=-amount, spend=amount)
     return {"id": books.log(user, school, SPEND, -amount, "消费", by=user)}
 
 
@@ -121,7 +128,7 @@ def refund(books, entry, operator):
         raise Refusal(422, "not_a_spend")
     amount = -spent.amount
     books.update(LEDGER, {"id": entry}, type=REFUNDED)
-    books.add(ACCOUNTS, of(spent.user_id), balance=amount, spend=-amount)
+    books.add(ACCOUNTS, user_key(spent.user_id), balance=amount, spend=-amount)
     books.log(spent.user_id, spent.institution_id, REFUND, amount, "退款", by=operator)
     return {}
 
@@ -130,11 +137,11 @@ def transfer(books, user, school, source, destination, amount):
     require_positive(amount)
     if source == destination:
         raise Refusal(422, "same_campus")
-    if books.balance(CAMPUS_ACCOUNTS, at(user, school, source)) < amount:
+    if books.balance(CAMPUS_ACCOUNTS, campus_key(user, school, source)) < amount:
         raise Refusal(409, "insufficient_funds")
-    books.open(CAMPUS_ACCOUNTS, at(user, school, destination))
-    books.add(CAMPUS_ACCOUNTS, at(user, school, source), balance=-amount)
-    books.add(CAMPUS_ACCOUNTS, at(user, school, destination), balance=amount)
+    books.open(CAMPUS_ACCOUNTS, campus_key(user, school, destination))
+    books.add(CAMPUS_ACCOUNTS, campus_key(user, school, source), balance=-amount)
+    books.add(CAMPUS_ACCOUNTS, campus_key(user, school, destination), balance=amount)
     books.log(user, school, TRANSFER_OUT, -amount, f"转出至校区{destination}", by=user)
     books.log(user, school, TRANSFER_IN, amount, f"转入自校区{source}", by=user)
     return {}
@@ -152,7 +159,7 @@ def commission(books, user, order, amount):
         share = cents(amount * rate)
         if share == 0:
             continue
-        books.update(TREE, of(member.user_id), balance=member.balance + share)
+        books.update(TREE, user_key(member.user_id), balance=member.balance + share)
         row = {"user_id": member.user_id, "order_id": order, "type": 1, "amount": share}
         books.insert("t_user_divide_into_log", **row, remark=f"{level}级分成", created_at=books.now)
         shares.append(share)
@@ -162,7 +169,7 @@ def commission(books, user, order, amount):
 def withdraw(books, user, amount):
     if amount < LEAST_WITHDRAWAL:
         raise Refusal(422, "below_minimum")
-    if books.balance(ACCOUNTS, of(user)) < with_fee(amount):
+    if books.balance(ACCOUNTS, user_key(user)) < with_fee(amount):
         raise Refusal(409, "insufficient_funds")
     biz_no = secrets.token_hex(16)
     row = {"biz_no": biz_no, "user_id": user, "type": 1, "status": PENDING, "amount": amount}
@@ -171,24 +178,24 @@ def withdraw(books, user, amount):
 
 
 def review(books, request, operator, decision):
-    asked = books.find(REQUESTS, biz_no=request)
-    if not asked or asked.amount <= 0 or asked.status == ABANDONED:
+    stored = books.find(REQUESTS, biz_no=request)
+    if not stored or stored.amount <= 0 or stored.status == ABANDONED:
         raise Refusal(404, "no_such_request")
-    if asked.status != PENDING:
+    if stored.status != PENDING:
         raise Refusal(409, "already_reviewed")
     if decision == "approve":
-        due = with_fee(asked.amount)
-        if books.balance(ACCOUNTS, of(asked.user_id)) < due:
+        due = with_fee(stored.amount)
+        if books.balance(ACCOUNTS, user_key(stored.user_id)) < due:
             raise Refusal(409, "insufficient_funds")
-        books.add(ACCOUNTS, of(asked.user_id), balance=-due, total_expenditure=due)
-        books.log(asked.user_id, 0, WITHDRAWAL, -due, "提现", by=operator)
-        verdict = {"status": APPROVED, "response_msg": "同意", "transfer_accounts_time": books.now}
+        books.add(ACCOUNTS, user_key(stored.user_id), balance=-due, total_expenditure=due)
+        books.log(stored.user_id, 0, WITHDRAWAL, -due, "提现", by=operator)
+        decided = {"status": APPROVED, "response_msg": "同意", "transfer_accounts_time": books.now}
     elif decision == "reject":
-        verdict = {"status": REJECTED, "response_msg": "驳回", "transfer_accounts_time": None}
+        decided = {"status": REJECTED, "response_msg": "驳回", "transfer_accounts_time": None}
     else:
         raise Refusal(422, "invalid_decision")
     response = {"response_user_id": operator, "response_time": books.now, "updated_at": books.now}
-    books.update(REQUESTS, {"biz_no": request}, **verdict, **response)
+    books.update(REQUESTS, {"biz_no": request}, **decided, **response)
     return {}
 
 
@@ -199,7 +206,7 @@ def expenditure(books, user, kind, year, amount):
     biz_no = secrets.token_hex(16)
     row = {"biz_no": biz_no, "user_id": user, "expenditure_id": kind, "cost": amount, "year": year}
     books.insert("t_expenditure_log", **row, create_user_id=user, **books.stamps)
-    books.add(ACCOUNTS, of(user), total_expenditure=amount)
+    books.add(ACCOUNTS, user_key(user), total_expenditure=amount)
     return {"id": biz_no}
 
 

@@ -63,7 +63,7 @@ class Sale(NamedTuple):
     tax: str
     voided: bool = False
     deleted: bool = False  # the voucher is gone, and its postings are still there
-    mistyped_tax: str | None = None  # a voided posting in a voucher that stands
+    mistyped_tax: str | None = None  # becomes a voided posting in a voucher that is not voided
 
 
 HARD_CASES = [
@@ -83,21 +83,30 @@ HARD_CASES = [
 ]
 
 
-def ordinary_sales(chance: random.Random) -> Iterator[Sale]:
+def ordinary_sales(rng: random.Random) -> Iterator[Sale]:
     for number in range(1, SALES + 1):
-        currency = chance.choice(list(LEGACY_PLACES))
-        opening = datetime(2025, 1, 1, 8) + timedelta(days=chance.randrange(365))
-        booked = opening + timedelta(seconds=chance.randrange(10 * 3600))
-        net = chance.randrange(10_000, 50_000_000)
-        amounts = (Decimal(n).scaleb(-LEGACY_PLACES[currency]) for n in (net, net * 19 // 100))
-        yield Sale(f"Sale {number}", str(booked), currency, *map(str, amounts), number % 25 == 0)
+        currency = rng.choice(list(LEGACY_PLACES))
+        opening = datetime(2025, 1, 1, 8) + timedelta(days=rng.randrange(365))
+        booked = opening + timedelta(seconds=rng.randrange(10 * 3600))
+        net = rng.randrange(10_000, 50_000_000)
+        tax = net * 19 // 100
+        places = LEGACY_PLACES[currency]
+        yield Sale(
+            f"Sale {number}",
+            str(booked),
+            currency,
+            net=str(Decimal(net).scaleb(-places)),
+            tax=str(Decimal(tax).scaleb(-places)),
+            voided=number % 25 == 0,
+        )
 
 
 def ledger() -> tuple[list[Voucher], list[Posting]]:
     """Each voucher's debits equal its credits, before any rounding."""
-    chance, vouchers, postings = random.Random(15), [], []
-    for sale in [*HARD_CASES, *ordinary_sales(chance)]:
-        key = UUID(int=chance.getrandbits(128), version=4).bytes
+    rng = random.Random(15)
+    vouchers, postings = [], []
+    for sale in [*HARD_CASES, *ordinary_sales(rng)]:
+        key = UUID(int=rng.getrandbits(128), version=4).bytes
         if not sale.deleted:
             vouchers.append(Voucher(key, sale.booked, sale.memo, sale.voided))
         net, tax = Decimal(sale.net), Decimal(sale.tax)

@@ -45,15 +45,17 @@ class Database:
 
     def __call__(self, *statements):
         with self.engine.begin() as connection:
-            return [run(connection, each) for each in statements][-1]
+            return [run(connection, statement) for statement in statements][-1]
 
     def file(self, **keys):
         """Writes b.toml. By default it marks the two rows of `t` whose `n` is 1."""
         keys = {"format": 1, "name": "b", "table": "t", "where": "n = 1", "expect": 2} | keys
         lines = []
         for key, value in ({"set": {"note": "'marked'"}} | keys).items():
-            for path, each in value.items() if isinstance(value, dict) else [(None, value)]:
-                lines.append(f"{key}{f'.{json.dumps(path)}' if path else ''} = {json.dumps(each)}")
+            if isinstance(value, dict):
+                lines += [f"{key}.{json.dumps(k)} = {json.dumps(v)}" for k, v in value.items()]
+            else:
+                lines.append(f"{key} = {json.dumps(value)}")
         Path("b.toml").write_text("\n".join(lines))
         return backfill.load("b.toml")
 

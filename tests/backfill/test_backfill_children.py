@@ -30,11 +30,11 @@ def test_a_child_may_follow_its_parent_but_not_into_null(db):
     db.cli(0, "undo")
     child(db, "g", "r", "SET NULL" if db.kind == "mysql" else "SET DEFAULT")
     db("INSERT INTO r VALUES ('c')", "INSERT INTO g VALUES ('a')")
-    assert "of g point to r (note)" in db.cli(1, "apply").out
+    assert "rows of g point to r (note)" in db.cli(1, "apply").out
     assert db.notes() == UNTOUCHED and db("SELECT * FROM g") == [("a",)]
 
 
-def test_undo_spares_a_child_that_came_since(db):
+def test_undo_does_not_orphan_a_child_that_was_inserted_after_apply(db):
     child(db, "r", "t", "SET NULL", "c")
     db.file(**RENAME)
     db.cli(0, "apply")
@@ -44,7 +44,7 @@ def test_undo_spares_a_child_that_came_since(db):
 
 
 @on("mysql")
-def test_a_cascade_does_not_respell_a_child(db):
+def test_a_cascade_that_would_overwrite_a_childs_letter_case_is_refused(db):
     child(db, "r", "t", "CASCADE", "A")
     db.file(**RENAME)
     assert db.cli(1, "apply", "--json").findings == [("t", None, "cascade", 1)]

@@ -86,7 +86,7 @@ def test_a_wrong_where_is_shown_refused_and_if_applied_undone_but_for_one_row(db
     ads_file(db, expect=1)
     report = db.cli(1, "plan", "--json", "--fixture", "rows.json").json
     assert (report["rows"], report["expect"]) == (321, 1)
-    groups = [(each["values"]["account_id"], each["rows"]) for each in report["groups"]]
+    groups = [(group["values"]["account_id"], group["rows"]) for group in report["groups"]]
     assert groups == [("1", 222), ("2", 98), ("3", 1)]
     assert [
         (*c["conditions"].values(), c["rows"], c["selected"]) for c in report["combinations"]
@@ -97,7 +97,7 @@ def test_a_wrong_where_is_shown_refused_and_if_applied_undone_but_for_one_row(db
         (False, False, 1, 0),
     ]
     samples = json.loads(Path("rows.json").read_text())
-    assert [each["row"]["id"] for each in samples] == ["1", "3", "323", "2"]
+    assert [sample["row"]["id"] for sample in samples] == ["1", "3", "323", "2"]
     assert samples[3] == {
         "conditions": {"importer_key": False, "has_fields": False},
         "selected": False,
@@ -192,8 +192,8 @@ def test_the_manuals_migration_runs_on_an_empty_database_and_a_full_one(db):
 
     def use(corrected):
         ads_file(db, expect=1, corrected=corrected)
-        own = corrected and db.kind == "postgres"
-        text = corrected_example() if own else Path("b.toml").read_text()
+        use_the_manuals_file = corrected and db.kind == "postgres"
+        text = corrected_example() if use_the_manuals_file else Path("b.toml").read_text()
         Path("versions/mark-imports.toml").write_text(text)
 
     use(corrected=False)

@@ -24,7 +24,7 @@ def test_rows_that_arrive_after_plan_are_counted_whatever_the_callers_snapshot(d
         run(connection, "SELECT * FROM t")
         db(*ARRIVALS)
         report = backfill.apply(connection, db.file())
-        assert [(each.kind, each.rows) for each in report.findings] == [("count", 4)]
+        assert [(f.kind, f.rows) for f in report.findings] == [("count", 4)]
 
 
 @on("postgres", "sqlite")
@@ -75,7 +75,7 @@ def test_a_row_changed_while_apply_waits_for_its_lock_is_counted(db, isolation):
         wait_for_a_lock_wait(db)
         run(other, ARRIVALS[1])
         other.commit()
-        assert [(each.kind, each.rows) for each in applying.result().findings] == [("count", 3)]
+        assert [(f.kind, f.rows) for f in applying.result().findings] == [("count", 3)]
     assert db.notes() == UNTOUCHED | {20: "edited"}
 
 
@@ -117,6 +117,9 @@ def test_rows_that_read_committed_lets_in_are_named_and_roll_the_update_back(db)
     with db.new_engine(isolation_level="READ COMMITTED").begin() as connection:
         when_sending(connection, "UPDATE", lambda: db(ARRIVALS[0]))
         (finding,) = backfill.apply(connection, db.file()).findings
-    assert (finding.kind, [each.key for each in finding.examples]) == ("uncounted", [{"id": "5"}])
+    assert (finding.kind, [example.key for example in finding.examples]) == (
+        "uncounted",
+        [{"id": "5"}],
+    )
     assert db.notes() == UNTOUCHED | {5: "new"}
     assert db("SELECT * FROM ac15_backfills") == []

@@ -21,7 +21,7 @@ def rows_table(db):
     return next(name for name in db.tables() if name.startswith("ac15_backfill_"))
 
 
-def as_the_first_release_wrote_it(db):
+def strip_entry_to_format_1(db):
     entry = json.loads(db("SELECT entry FROM ac15_backfills")[0][0])
     del entry["rows"], entry["partly_undone"]
     db(f"UPDATE ac15_backfills SET entry = '{json.dumps(entry)}'")
@@ -40,7 +40,7 @@ def test_plan_of_an_applied_backfill_counts_the_marker(db):
     db("UPDATE t SET n = 2")
     assert db.cli(1, "plan").out.splitlines()[-2:] == [
         "t (3 rows): `marker` selects 3, and the backfill updated 2. "
-        "Rows have gained or lost the marker since.",
+        "Rows have gained or lost the marker since. [marker]",
         "FAIL  b: already applied: 2 rows on record, 3 marked.",
     ]
 
@@ -83,15 +83,15 @@ def test_no_row_joins_a_record_whose_columns_are_narrower(db):
     assert "from before t was altered" in db.cli(2, "apply").err
 
 
-def test_a_record_of_the_first_release_is_judged_by_its_counts(db):
+def test_an_entry_of_format_1_is_judged_by_its_counts(db):
     file = db.file(**ONCE)
     db.call(backfill.apply, file)
-    as_the_first_release_wrote_it(db)
+    strip_entry_to_format_1(db)
     assert db.call(backfill.plan, file).marked == 2
     db.file(**ONCE | {"where": "n = 1 AND id = 10"}, expect=1)
     assert "was applied with another" in db.cli(2, "apply").err
     db.call(backfill.undo, file, keep=[10])
-    as_the_first_release_wrote_it(db)
+    strip_entry_to_format_1(db)
     db.cli(0, "apply", "--rehearse")
     assert db.call(backfill.apply, file).updated == 1
     assert numbers(db) == [2, 2, 0]

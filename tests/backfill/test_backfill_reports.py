@@ -61,7 +61,7 @@ def test_data_stays_text_in_csv_markdown_and_the_terminal(db):
     with open("rows.csv", encoding="utf-8", newline="") as file:
         headings, *saved = csv.reader(file)
     assert (headings, saved[0]) == (["id", "n", "note", "n before"], ["0", "3", "'=1+1", "2"])
-    assert [row[2] for row in saved] == [*(f"'{each}" for each in notes[:8]), *notes[8:], r"\N"]
+    assert [row[2] for row in saved] == [*(f"'{note}" for note in notes[:8]), *notes[8:], r"\N"]
 
 
 def test_an_export_leaves_a_negative_amount_a_number(db):

@@ -40,7 +40,7 @@ def test_a_published_record_is_undone(db):
     "setting",
     ["sql_require_primary_key", "sql_generate_invisible_primary_key", "innodb_force_primary_key"],
 )
-def test_a_server_that_wants_primary_keys(db, setting):
+def test_backfills_work_on_a_server_that_requires_primary_keys(db, setting):
     if not db(f"SHOW VARIABLES LIKE '{setting}'"):
         pytest.skip("this server lacks the setting")
     db(f"SET GLOBAL {setting} = ON")

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.servers
 def test_memory_does_not_grow_with_the_rows(db):
     db("CREATE TABLE big (id INT PRIMARY KEY, n INT, note TEXT)")
     db(f"INSERT INTO big VALUES (0, 1, '{'x' * 4000}')")
-    db(*(f"INSERT INTO big SELECT id + {2**at}, n, note FROM big" for at in range(10)))
+    db(*(f"INSERT INTO big SELECT id + {2**power}, n, note FROM big" for power in range(10)))
     file = db.file(table="big", expect=1024, outcome="SELECT id, note FROM big")
     db.call(backfill.plan, file)
     tracemalloc.start()
@@ -56,18 +56,18 @@ def note_reads_before_a_drop(steps, connection, cursor, sql, *_):
 
 
 def test_work_grows_in_proportion_to_the_rows(db):
-    def each_step(rows):
+    def work_of_every_command(rows):
         table, prefix = f"t{rows}", "(40)" if db.kind == "mysql" else ""
         db(
             f"CREATE TABLE {table} (id INT, ref TEXT, n INT, PRIMARY KEY (id, ref{prefix}))",
-            f"INSERT INTO {table} VALUES {', '.join(f'({at}, {at}, 0)' for at in range(rows))}",
+            f"INSERT INTO {table} VALUES {', '.join(f'({n}, {n}, 0)' for n in range(rows))}",
         )
         keys = {"name": table, "table": table, "where": "n >= 0", "expect": rows}
         file = db.file(**keys, set={"n": "n + 1"}, undo={"n": "n - 1"})
         yield work(db, backfill.apply, file)
         db(f"UPDATE {table} SET n = 7 WHERE id % 2 = 0")
-        yield work(db, backfill.undo, file, keep=[(at, at) for at in range(rows // 4)])
+        yield work(db, backfill.undo, file, keep=[(n, n) for n in range(rows // 4)])
         yield work(db, backfill.apply, file)
 
-    for few, many in zip(each_step(300), each_step(3000), strict=True):
+    for few, many in zip(work_of_every_command(300), work_of_every_command(3000), strict=True):
         assert many < 20 * few

@@ -84,7 +84,7 @@ def test_plan_cannot_write(db):
 
 
 @on("postgres")
-def test_a_table_with_heirs_is_refused_and_one_with_partitions_is_not(db):
+def test_an_inherited_table_is_refused_and_one_with_partitions_is_not(db):
     db.file()
     db.cli(0, "apply")
     db(

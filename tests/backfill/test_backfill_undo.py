@@ -11,7 +11,7 @@ pytestmark = pytest.mark.servers
 
 
 @on("mysql")
-def test_an_automatic_stamp_is_restored_unless_a_later_edit_set_it(db):
+def test_an_on_update_column_is_restored_unless_a_later_edit_set_it(db):
     db(
         "ALTER TABLE t ADD at DATETIME(6) NOT NULL DEFAULT '2020-01-01' ON UPDATE NOW(6)",
     )
@@ -33,7 +33,7 @@ def test_a_row_changed_since_is_named_and_stops_undo_unless_kept_or_forced(db):
     db("DELETE FROM t WHERE id = 30")
     assert db.cli(1, "undo", "--export", "rows.csv").out.splitlines() == [
         "t (2 rows): changed or deleted since the backfill. "
-        "Spare each with --keep, or pass --force.",
+        "Spare each with --keep, or pass --force. [changed since]",
         "    id='10'",
         "    id='30'",
         "FAIL  b: nothing was undone.",

@@ -45,7 +45,7 @@ AWKWARD = {
 
 def test_undo_gives_back_every_value_exactly(db):
     types, *rows = zip(*AWKWARD[db.kind], strict=True)
-    names = [f"c{at}" for at in range(len(types))]
+    names = [f"c{index}" for index in range(len(types))]
     columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
     values = (f"({id}, {', '.join(row)})" for id, row in enumerate([*rows, ["NULL"] * len(types)]))
     with db.new_engine().begin() as connection:
@@ -235,9 +235,9 @@ def with_columns(db, cases):
     if db.kind == "postgres":
         db("CREATE DOMAIN cents AS numeric(8,2)", "CREATE SEQUENCE s")
         db("CREATE TYPE price AS (amount cents, currency text)")
-    columns = ", ".join(f"c{at} {case[0]}" for at, case in enumerate(cases))
+    columns = ", ".join(f"c{index} {case[0]}" for index, case in enumerate(cases))
     db(f"CREATE TABLE v (id INT PRIMARY KEY, {columns})", "INSERT INTO v (id) VALUES (1)")
-    return {f"c{at}": case[1] for at, case in enumerate(cases)}
+    return {f"c{index}": case[1] for index, case in enumerate(cases)}
 
 
 def test_a_value_that_the_column_would_not_give_back_is_refused(db):
@@ -312,7 +312,7 @@ def test_sqlite_misreads_neither_a_quoted_name_nor_a_long_number(db):
 
 
 @on("sqlite")
-def test_a_fixture_file_that_was_open_to_others_is_closed(db):
+def test_a_fixture_file_that_others_could_read_becomes_private(db):
     Path("rows.json").touch()
     Path("rows.json").chmod(0o644)
     db.file()

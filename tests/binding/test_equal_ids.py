@@ -1,4 +1,4 @@
-"""Text ids that legacy's collation holds equal are one party or two, as the file says."""
+"""Text ids that legacy's collation treats as equal are one party or two, as the file says."""
 
 import pytest
 from small_tables import edit_mapping, fails, migrates, section, warned
@@ -38,7 +38,7 @@ def choose(site, choice):
 
 
 @pytest.mark.parametrize("other", ["acme", "ÁCME", "ACME "])
-def test_they_are_refused_until_the_file_makes_them_one(blank, other):
+def test_equal_ids_are_refused_until_the_file_makes_them_one(blank, other):
     customers(blank, other, stored="")
     refused = blank.refuses(1, "map", "--all").out
     assert f"legacy {other!r}, equal to 'ACME'" in refused and 'equal_ids = "one"' in refused
@@ -64,12 +64,12 @@ def test_the_file_may_keep_them_apart_if_the_identitys_table_can(any_blank):
     assert site.target(PARTIES) == [("2", "2")]
 
 
-def test_a_spelling_in_another_batch_counts(blank):
+def test_an_equal_id_in_another_batch_is_found(blank):
     customers(blank, "acme", batch=2)
     assert fails(blank, "map", "--all") == [("code", "equal_ids", 1)]
 
 
-def test_a_stored_spelling_wins_and_stored_ids_settle_the_doubt(any_blank):
+def test_the_stored_id_wins_and_storing_every_variant_ends_the_refusal(any_blank):
     site = any_blank
     customers(site, "ACME")
     site.target("INSERT INTO ids VALUES ('acme', 'issued')")
@@ -83,7 +83,7 @@ def test_a_stored_spelling_wins_and_stored_ids_settle_the_doubt(any_blank):
 
 
 @pytest.mark.parametrize("key_rule", ["copy", "text"])
-def test_a_reference_does_not_become_null_over_a_spelling(blank, key_rule):
+def test_a_reference_does_not_become_null_over_a_difference_in_case(blank, key_rule):
     numbered = f"id INT AUTO_INCREMENT PRIMARY KEY, {CODE} NOT NULL UNIQUE"
     parent = section(
         blank, f"{CODE} PRIMARY KEY", numbered, "('acme')",

@@ -42,22 +42,22 @@ def test_good_values_pass_and_a_lost_one_stops_the_run(blank, expression, value,
     assert blank.target.value("SELECT COUNT(*) FROM t") == "2"
 
 
-def test_so_it_does_beneath_views(blank):
+def test_a_value_lost_in_a_nested_view_stops_the_run(blank):
     with_select(blank, "FROM_UNIXTIME(n)", "view")
     migrates(blank, "--all")
     blank.legacy("INSERT t VALUES (3, -5, NULL)")
-    said = cannot_run(blank, "map", "--all")
-    assert "the view inside may lose a value" in said and "FROM_UNIXTIME cannot take -5" in said
+    error = cannot_run(blank, "map", "--all")
+    assert "the view inside may lose a value" in error and "FROM_UNIXTIME cannot take -5" in error
 
 
-def test_null_may_be_asked_for(blank):
+def test_sql_that_tests_for_null_itself_may_return_it(blank):
     with_select(blank, "IF(FROM_UNIXTIME(n) IS NULL, NULL, FROM_UNIXTIME(n))")
     blank.legacy("UPDATE t SET n = -5")
     migrates(blank, "--all")
     assert blank.target("SELECT v FROM t") == [(None,), (None,)]
 
 
-def test_a_guard_changes_no_answer_and_takes_no_name_for_a_call(blank):
+def test_a_guard_changes_no_result_and_mistakes_no_table_name_for_a_function(blank):
     with_select(blank, "n")
     month = "DATE_FORMAT({}d, '%m')"
     select = f"""WITH log (id, d) AS (SELECT id, d FROM t WHERE d IS NOT NULL)
@@ -91,7 +91,7 @@ def test_a_view_needs_show_view_and_where_may_leave_its_bad_row_out(blank):
     migrates(blank, "--all")
 
 
-def test_a_backfill_loses_no_value_that_way_nor_a_float_s_digits_in_a_text(blank):
+def test_a_backfill_stops_at_a_lost_value_and_copies_every_digit_of_a_float(blank):
     blank.target("""CREATE TABLE t (id INT PRIMARY KEY, n BIGINT, d DATETIME, f FLOAT, s TEXT);
         INSERT t VALUES (1, -5, '2020-01-01', 123456.75, NULL)""")
     blank.setenv(AC15_BACKFILL_URL=blank.server.url(blank.target.name).render_as_string(False))

@@ -1,4 +1,4 @@
-"""Both halves share the user's own SQL, so the server may lose nothing in it without a word."""
+"""Both halves share the user's own SQL, so the server must not silently lose a value in it."""
 
 import pytest
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table
@@ -25,7 +25,7 @@ def test_a_quotient_keeps_its_digits_and_rounding_it_is_counted(any_blank, sourc
     assert (rounded["kind"], any_blank.target("SELECT v FROM t")) == ("rounded", [("1.23457",)])
 
 
-def test_a_division_by_zero_is_no_null(blank):
+def test_a_division_by_zero_stops_the_run(blank):
     computing(blank, "select", "1 / v", "DECIMAL(9,5)", "(1, 0, NULL, NULL)", v='rule = "money"')
     assert "Division by 0" in cannot_run(blank, "map")
 

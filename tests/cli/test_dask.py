@@ -46,7 +46,7 @@ def cluster():
 @pytest.mark.long
 def test_workers_use_their_own_passwords(site, cluster, monkeypatch):
     monkeypatch.setattr("fixture.load.schedule.CHUNK_ROWS", 70)
-    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 70)
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", 70)
     stranger = cluster.worker(AC15_DB_PASS="not it")
     refused = site.run("map", *cluster.flags)
     assert refused.code == 2 and "Access denied" in refused.err and "A worker takes" in refused.err
@@ -72,6 +72,7 @@ def blocked(blank):
     blank.target("ROLLBACK")
 
 
+@pytest.mark.long
 def test_a_worker_commits_nothing_after_its_command_was_killed(blocked, cluster):
     cluster.worker()
     command = subprocess.Popen([sys.executable, "-m", "fixture.cli", "map", *cluster.flags])
@@ -87,6 +88,7 @@ def test_a_worker_commits_nothing_after_its_command_was_killed(blocked, cluster)
 
 
 @pytest.mark.parametrize("lost", ["worker", pytest.param("scheduler", marks=pytest.mark.sweep)])
+@pytest.mark.long
 def test_a_cluster_that_dies_ends_the_command(blocked, cluster, monkeypatch, lost):
     worker = cluster.worker()
 

@@ -7,7 +7,7 @@ ROWS = 5
 SPARES = 3
 
 LATIN, CHINESE, EMOJI = ["é", "Müß", "€ÿ"], ["入库", "中"], ["😀"]
-# What each can hold, besides ASCII.
+# The words that a column of each character set can hold, besides ASCII.
 CHARSETS = {
     "CHARSET utf8mb4": LATIN + CHINESE + EMOJI,
     "COLLATE utf8mb4_bin": LATIN + CHINESE + EMOJI,
@@ -42,7 +42,7 @@ def kept(rng, legacy, target, pool, rule="copy"):
 def charsets(rng):
     """Legacy's, the target's, and the words that both can hold."""
     legacy, target = rng.choices(list(CHARSETS), k=2)
-    return legacy, target, WORDS + [each for each in CHARSETS[legacy] if each in CHARSETS[target]]
+    return legacy, target, WORDS + [word for word in CHARSETS[legacy] if word in CHARSETS[target]]
 
 
 def integer(rng):
@@ -64,9 +64,9 @@ def decimal(rng):
 
 
 def moment(rng):
-    days = [f"2024-02-{each}" for each in range(23, 30)] + ["1999-12-31", "2038-01-18"]
-    seconds = [f"2024-02-29 23:59:5{each}" for each in range(7)] + days[-2:]
-    fractions = [f"2024-02-29 23:59:59.{each}" for each in ("001", "01", "1", "999")] + seconds
+    days = [f"2024-02-{day}" for day in range(23, 30)] + ["1999-12-31", "2038-01-18"]
+    seconds = [f"2024-02-29 23:59:5{digit}" for digit in range(7)] + days[-2:]
+    fractions = [f"2024-02-29 23:59:59.{digits}" for digits in ("001", "01", "1", "999")] + seconds
     legacy, targets, pool = rng.choice(
         [
             ("date", ["date", "datetime"], [*days, "1000-01-01", "9999-12-31"]),
@@ -79,7 +79,7 @@ def moment(rng):
 
 
 def day(rng):
-    pool = [f"2024-02-{each}" for each in range(22, 30)]
+    pool = [f"2024-02-{day}" for day in range(22, 30)]
     return kept(rng, "date", rng.choice(["date", "datetime(3)"]), pool)
 
 
@@ -164,7 +164,7 @@ def in_json(rng):
         inner,
         legacy=rng.choice(["json", "text", "varchar(99) CHARSET latin1"]),
         rule=f'{inner.rule}, path = "$.a.no"',
-        values=[json.dumps({"no": 1, "a": {"no": each}}) for each in inner.values],
+        values=[json.dumps({"no": 1, "a": {"no": value}}) for value in inner.values],
     )
 
 
@@ -211,7 +211,7 @@ def unix_time(rng):
     rule = f'rule = "datetime", unit = "{rng.choice(["seconds", "milliseconds"])}"'
     rule += rng.choice(["", ', to_offset = "+08:00"', ', to_offset = "-03:30"'])
     values = [rng.randrange(1, 2**31) for _ in range(ROWS)]
-    return Column("bigint", "datetime(3)", rule, values, [f"1960-01-0{each}" for each in "123"])
+    return Column("bigint", "datetime(3)", rule, values, [f"1960-01-0{day}" for day in "123"])
 
 
 def near_texts(rng):

@@ -44,7 +44,7 @@ class Schema:
         self.columns["owner"] = self._repeating(owner, 3)
         if rng.random() < 0.25 and "reference" not in owner.rule:
             self.key.insert(rng.randrange(2), "owner")
-        self.values = [f"v{at}" for at in range(rng.randint(1, 3))]
+        self.values = [f"v{number}" for number in range(rng.randint(1, 3))]
         self.columns |= {name: self._value() for name in self.values}
         self._tables()
         self.mapping = self._mapping()
@@ -69,24 +69,26 @@ class Schema:
 
     def _value(self):
         column = self.rng.choice(columns.VALUES)(self.rng)
-        values = [None if self.rng.random() < 0.15 else each for each in column.values]
+        values = [None if self.rng.random() < 0.15 else value for value in column.values]
         return replace(column, values=values)
 
     def _plain_owner(self):
         column = self.rng.choice(columns.OWNERS)(self.rng)
-        return replace(column, values=[each for each in column.values if each != ""])
+        return replace(column, values=[value for value in column.values if value != ""])
 
     def _ids(self):
         column = self.rng.choice([columns.integer, columns.text])(self.rng)
         target = column.legacy if column.target.startswith("decimal") else column.target
-        return replace(column, target=target, values=[each for each in column.values if each != ""])
+        return replace(
+            column, target=target, values=[value for value in column.values if value != ""]
+        )
 
     def _identity(self):
         ids, mints = self._ids(), self.rng.random() < 0.7
         canonical = f"char(26) {columns.charsets(self.rng)[1]}" if mints else "bigint"
         self.target.append(f"CREATE TABLE ids (old {ids.target} PRIMARY KEY, new {canonical})")
         stored = ids.values[: self.rng.randrange(2)] if mints else ids.values
-        rows = [(old, 50 + at) for at, old in enumerate([ids.spares[0], *stored])]
+        rows = [(old, 50 + n) for n, old in enumerate([ids.spares[0], *stored])]
         self.target.append(insert("ids", rows))
         section = '[identities.party]\ntable = "ids"\nlegacy_id = "old"\ncanonical_id = "new"'
         self.sections += [section, MINT] if mints else [section]
@@ -120,18 +122,18 @@ class Schema:
         new = ", ".join(f"{name} {column.target}" for name, column in named)
         index = f"{self.rng.choice(['PRIMARY KEY', 'UNIQUE'])} ({key}){self.foreign_key}"
         self.target.append(f"CREATE TABLE t ({new}, n int, ours int, {index})")
-        theirs = [column.spares[0] for column in self.columns.values()][1:]
+        other_values = [column.spares[0] for column in self.columns.values()][1:]
         keys = enumerate(self.columns["k0"].spares[:2], 100)
-        self.target.append(insert("t", [(each, *theirs, n, 0) for n, each in keys]))
+        self.target.append(insert("t", [(k0, *other_values, n, 0) for n, k0 in keys]))
 
     def _mapping(self):
         present = list(dict.fromkeys(self.columns["owner"].values))
         owners = self.rng.sample(present, min(len(present), self.rng.randint(1, 2)))
         named = self.columns.items()
         selected = [f"{column.select.format(name)} AS {name}" for name, column in named]
-        is_select = self.rng.random() < 0.15 or any(each.select != "{}" for _, each in named)
+        is_select = self.rng.random() < 0.15 or any(column.select != "{}" for _, column in named)
         if is_select:  # a SELECT gives a SET as text
-            self.target = [each.replace("set('a','b','c')", "varchar(9)") for each in self.target]
+            self.target = [sql.replace("set('a','b','c')", "varchar(9)") for sql in self.target]
         return "\n".join(
             [
                 f"[params]\nowner = {json.dumps(owners, ensure_ascii=False)}",

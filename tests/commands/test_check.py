@@ -56,7 +56,7 @@ def pay(blank):
     return blank
 
 
-def test_check_passes_a_sound_mapping_and_no_problem_hides_another(pay):
+def test_check_passes_a_valid_mapping_and_no_problem_hides_another(pay):
     assert pay.passes("check").out.endswith("mapping.toml fits both schemas: pay, fee.\n")
     text = GOOD + UNUSED
     for good, bad in (
@@ -88,7 +88,7 @@ def test_check_passes_a_sound_mapping_and_no_problem_hides_another(pay):
     ]
     report = pay.refuses(2, "check", "--json").json
     assert report["passed"] is False
-    assert [each["key"] for each in report["problems"]] == [key for key, _ in expected]
+    assert [problem["key"] for problem in report["problems"]] == [key for key, _ in expected]
     for problem, (_, part) in zip(report["problems"], expected, strict=True):
         assert part in problem["message"]
     assert pay.refuses(2, "check").out.endswith("mapping.toml: 15 problems.\n")
@@ -116,12 +116,12 @@ def test_explain_gives_words_cases_and_sql_that_runs(pay):
         "Reads userid (int). Takes '0' for NULL. Looks it up in the target's ids.old, "
         "and stores that row's new. An id that is not there becomes NULL."
     ).replace("(int)", f"({pay.legacy('SHOW COLUMNS FROM pay')[1][1]})")
-    assert [(each["case"], each["severity"]) for each in user["cases"]] == [
+    assert [(case["case"], case["severity"]) for case in user["cases"]] == [
         ("sentinel", "ordinary"),
         ("null", "ordinary"),
         ("dropped_id", "lossy"),
     ]
-    tie = next(each["sql"] for each in cents["cases"] if each["case"] == "tie")
+    tie = next(case["sql"] for case in cents["cases"] if case["case"] == "tie")
     assert pay.legacy(
         f"SELECT {user['sql']}, CAST({cents['sql']} AS SIGNED), {tie} FROM pay ORDER BY id"
     ) == [("7", "332636", "1"), (None, "0", None)]
@@ -130,3 +130,9 @@ def test_explain_gives_words_cases_and_sql_that_runs(pay):
     assert "resolved through ids" in shown
     assert "lossy     rounded: the value is rounded" in shown
     assert "no table 'pays'. Did you mean 'pay'?" in pay.refuses(2, "explain", "pays").err
+
+
+def test_a_denied_database_is_traced_to_the_built_in_mapping(blank):
+    blank.target("DROP USER IF EXISTS stranger; CREATE USER stranger IDENTIFIED BY 'x'")
+    blank.setenv(AC15_DB_USER="stranger", AC15_DB_PASS="x")
+    assert "This is the built-in mapping. For your own" in blank.run("check").err

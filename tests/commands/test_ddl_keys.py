@@ -27,7 +27,7 @@ ALTER TABLE `child`
 ALTER TABLE `child`
   ADD CONSTRAINT `fk` FOREIGN KEY (`parent_id`) REFERENCES `parent` (`id`) ON DELETE CASCADE;
 """
-SPELLINGS = f"""
+SYNTAX_VARIANTS = f"""
 create table a (id int primary key, u int unique, t text) auto_increment=3;
 alter table {TARGET}.a change column id ID bigint auto_increment, auto_increment 7;
 create fulltext index words on a (t);
@@ -64,7 +64,9 @@ def keys(database):
     return {table: {row[2] for row in database(f"SHOW KEYS FROM `{table}`")} for table in names}
 
 
-@pytest.mark.parametrize("script", [PHPMYADMIN, SPELLINGS], ids=["phpMyAdmin", "spellings"])
+@pytest.mark.parametrize(
+    "script", [PHPMYADMIN, SYNTAX_VARIANTS], ids=["phpMyAdmin", "syntax variants"]
+)
 def test_the_tables_are_those_that_the_server_makes_of_the_script(blank, script):
     blank.target(script)
     expected = definitions(blank.target)
@@ -102,7 +104,7 @@ def test_a_table_that_was_there_is_never_altered(blank):
     ]
     write(blank, ";".join(["CREATE TABLE kept (id int); CREATE TABLE t (id int, v int)", *skipped]))
     assert blank.passes("ddl").out.splitlines() == [
-        *(f"skipped: {each}" for each in skipped),
+        *(f"skipped: {statement}" for statement in skipped),
         f"{TARGET}, created: t",
         f"{TARGET}, already there: kept",
     ]

@@ -8,7 +8,7 @@ import pymysql
 import pytest
 from sites import LEGACY, TARGET, Database
 
-from fixture.commands.ddl.folding import Unfoldable, folded
+from fixture.commands.ddl.folding import Unfoldable, fold_into_creates
 from fixture.commands.ddl.plan import read_plan
 from fixture.db.session import Session
 from fixture.errors import Ac15Error
@@ -62,7 +62,7 @@ def definitions(database):
     return {table: database(f"SHOW CREATE TABLE `{table}`")[0][1] for table in names}
 
 
-def of_the_server(site, script):
+def tables_the_server_makes(site, script):
     """The tables that the script leaves in `shop`."""
     site.target("DROP DATABASE IF EXISTS shop")
     client, reader = Database(site.server.endpoint), Database(site.server.endpoint)
@@ -93,8 +93,8 @@ def write(site, script):
     ],
     ids=["only CREATE", "changes"],
 )
-def test_the_tables_are_the_servers_own(blank, script, rights, tables):
-    expected = of_the_server(blank, script)
+def test_the_tables_are_exactly_what_the_server_makes_of_the_script(blank, script, rights, tables):
+    expected = tables_the_server_makes(blank, script)
     blank.use_account(f"{rights}, REFERENCES, SELECT")  # for foreign keys, and for LIKE
     blank.passes(*write(blank, script))
     assert definitions(blank.target) == expected
@@ -116,9 +116,9 @@ CALL p()$$
 DELIMITER ;
 SET NAMES latin1; CREATE TABLE d (id int) COMMENT '\udce9'"""
     blank.passes(*write(blank, script))
-    made = definitions(blank.target)
-    assert (sorted(made), blank.target.contents()) == (["a", "b", "c", "d"], {})
-    assert "COMMENT='é'" in made["d"]
+    created = definitions(blank.target)
+    assert (sorted(created), blank.target.contents()) == (["a", "b", "c", "d"], {})
+    assert "COMMENT='é'" in created["d"]
 
 
 def test_a_databases_character_set_holds_only_for_the_tables_that_follow(blank):
@@ -126,8 +126,8 @@ def test_a_databases_character_set_holds_only_for_the_tables_that_follow(blank):
     script = "CREATE TABLE a (t text); ALTER DATABASE CHARSET latin1; CREATE TABLE b (t text)"
     blank.passes(*write(blank, script))
     blank.target(f"USE {TARGET}")
-    made = definitions(blank.target).values()
-    assert [re.findall(r"CHARSET=(\w+)", table) for table in made] == [["utf8mb4"], ["latin1"]]
+    created = definitions(blank.target).values()
+    assert [re.findall(r"CHARSET=(\w+)", table) for table in created] == [["utf8mb4"], ["latin1"]]
 
 
 def test_of_several_databases_the_one_with_the_targets_name_is_taken(blank):
@@ -148,12 +148,12 @@ def test_what_cannot_be_carried_out_is_refused_before_any_table_is_made(blank):
         "CREATE TABLE u (id int) AS TABLE kept": "it is made from a query",
         "CREATE TABLE u (id int) VALUES ROW(1)": "it is made from a query",
         "CREATE TABLE t (v int)": "t is created a second time",
-        "CREATE VIEW t AS SELECT 1": "t is a table by then",
+        "CREATE VIEW t AS SELECT 1": "t is already a table",
         "ALTER TABLE typo ADD KEY (id)": "nor the target has a table typo",
         "ALTER TABLE t DROP typo": "line 2: t cannot be created",
-        "ALTER TABLE t EXCHANGE PARTITION p WITH TABLE kept": "reaches beyond the table",
+        "ALTER TABLE t EXCHANGE PARTITION p WITH TABLE kept": "moves rows into or out of it",
         f"ALTER TABLE t NOWAIT RENAME {LEGACY}.t": "not understood",
-        "RENAME TABLE kept TO u": "it would be kept, which the script has not created",
+        "RENAME TABLE kept TO u": "it is renamed from kept, which the script has not created",
         "ALTER TABLE kept ADD v int; CREATE TABLE u LIKE kept": "which line 2 changes",
         "SET @s = 'ALTER TABLE t ADD v int'; PREPARE s FROM @s; EXECUTE s": "only running it",
         "CREATE PROCEDURE p() DROP TABLE t; CREATE PROCEDURE q() CALL p; CALL q": "only running it",
@@ -189,11 +189,11 @@ def test_a_run_that_dies_leaves_only_drafts_and_the_next_drops_them(blank, monke
         blank.refuses(2, *write(blank, script))
     assert [table[:11] for table in definitions(blank.target)] == ["ac15_draft_", "kept"]
     blank.passes("ddl", "s.sql")
-    made = definitions(blank.target)
-    assert [*made] == ["kept", "t"]
-    assert "`v`" not in made["kept"]
-    assert "UNIQUE KEY `v`" in made["t"]
-    assert "REFERENCES `kept`" in made["t"]
+    created = definitions(blank.target)
+    assert [*created] == ["kept", "t"]
+    assert "`v`" not in created["kept"]
+    assert "UNIQUE KEY `v`" in created["t"]
+    assert "REFERENCES `kept`" in created["t"]
 
 
 SCRIPTS = 40
@@ -241,7 +241,7 @@ def accepted_script(site, chance):
     return ";\n".join(script)
 
 
-def emptied(site):
+def empty_the_target(site):
     site.target(f"DROP DATABASE {TARGET}; CREATE DATABASE {TARGET} CHARSET utf8mb4; USE {TARGET}")
 
 
@@ -249,8 +249,8 @@ def emptied(site):
 def test_random_scripts_give_the_servers_tables(blank):
     for seed in range(SCRIPTS):
         script = accepted_script(blank, random.Random(seed))
-        expected = of_the_server(blank, script)
-        emptied(blank)
+        expected = tables_the_server_makes(blank, script)
+        empty_the_target(blank)
         outcome = blank.run(*write(blank, script))
         assert outcome.code == (0 if expected else 2), script + outcome.err
         assert definitions(blank.target) == expected, script
@@ -264,10 +264,10 @@ def test_a_damaged_script_gives_tables_or_a_refusal(blank):
         for _ in range(1500):
             pieces = re.findall(r"\w+|\W", chance.choice([ONLY_CREATE, CHANGES]))
             for _ in range(chance.randint(1, 3)):
-                at = chance.randrange(len(pieces))
-                pieces[at : at + chance.choice([0, 1, 2, 9])] = chance.choice(
+                start = chance.randrange(len(pieces))
+                pieces[start : start + chance.choice([0, 1, 2, 9])] = chance.choice(
                     [[], [";"], [f" {chance.choice(words)} "]]
                 )
             reader.run("SET NAMES utf8mb4, sql_mode = ''")
             with suppress(Ac15Error, Unfoldable):
-                folded(read_plan("".join(pieces), reader, TARGET, ()))
+                fold_into_creates(read_plan("".join(pieces), reader, TARGET, ()))

@@ -32,6 +32,7 @@ def notes(blank):
     return blank
 
 
+@pytest.mark.quick
 def test_the_whole_flow_needs_only_select_on_legacy_and_leaves_nothing(any_site):
     site, legacy = any_site, any_site.legacy.contents()
     site.legacy("DROP USER IF EXISTS reader; CREATE USER reader IDENTIFIED BY 'only-reads'")
@@ -159,9 +160,9 @@ def test_verify_reports_totals_losses_and_checks_on_one_screen(site):
     ]
     site.target(warnings[-1]["message"].partition("Run: ")[2])
     assert statuses(site.passes("verify2", "--json")) == {
-        ("t_user_divide_into_log", "kept id (D1)"): "passed",
+        ("t_user_divide_into_log", "kept id"): "passed",
         ("t_user_balance_request", "biz_no"): "passed",
-        ("t_expenditure", "kept id (D1)"): "passed",
+        ("t_expenditure", "kept id"): "passed",
         ("t_expenditure_log", "biz_no"): "passed",
         ("", "batch 1 rows have users"): "skipped",
         ("", "batch 2 rows have users"): "passed",
@@ -205,7 +206,7 @@ def test_idem_shows_that_a_rerun_keeps_every_row_and_uses_up_no_id(site):
         "forced upsert",
         "generated id",
     }
-    assert ("t_expenditure", "kept id (D1)") in checks
+    assert ("t_expenditure", "kept id") in checks
     assert state() == before
 
 
@@ -250,7 +251,7 @@ def test_checks_run_on_their_own_side_and_fail_on_any_row(any_blank):
     site.legacy("DELETE FROM flag")
     site.target("INSERT INTO flag VALUES (1)")
     shown = site.refuses(1, "verify").out
-    assert "the check 'target' returned rows.\n    id='1', body='100% :x'\n" in shown
+    assert "the check 'target' returned rows. [check]\n    id='1', body='100% :x'\n" in shown
 
 
 def test_a_check_cannot_write(notes):

@@ -4,8 +4,8 @@ import re
 import shlex
 import socket
 import tomllib
-from pathlib import Path
 
+from manual_pages import assert_shows, blocks
 from sites import LEGACY, TARGET
 
 from fixture.commands.init.pairing import pair_tables
@@ -43,9 +43,9 @@ def first_sources(document):
 
 def test_nine_in_ten_ac15_columns_are_paired_and_none_wrongly(site):
     draft, truth = drafted(site), tomllib.loads(BUILTIN.read_text())
-    paired, twins = first_sources(draft), first_sources(truth)
-    assert paired.items() <= twins.items()
-    assert (len(paired), len(twins)) == (58, 63)
+    paired, built_in = first_sources(draft), first_sources(truth)
+    assert paired.items() <= built_in.items()
+    assert (len(paired), len(built_in)) == (58, 63)
     for table, section in truth["tables"].items():
         for key in ("key", "generated"):
             assert draft["tables"][table].get(key) == section.get(key)
@@ -177,27 +177,30 @@ def test_an_unlisted_host_is_refused_before_any_connection(blank, monkeypatch):
     assert attempts == []
 
 
+def passes_as_shown(site, block):
+    for transcript in block.split("$ ac15 ")[1:]:
+        command, _, shown = transcript.partition("\n")
+        assert_shows(shown, site.passes(*shlex.split(command)).out)
+
+
 def test_the_first_migration_page_runs_as_written(blank):
-    page = (Path(__file__).parents[2] / "docs/first-migration.md").read_text()
-    sql, start, shown, edited, rest = re.findall(r"^```\w+\n(.*?)^```", page, re.M | re.S)
-    init, *commands, clean = (
-        shlex.split(each, comments=True) for each in re.findall(r"^ac15 (.+)", start + rest, re.M)
-    )
+    page = "docs/first-migration.md"
+    (sql,), (shown, edited) = blocks(page, "sql"), blocks(page, "toml")
+    init, copy, verify, mutate_and_clean = blocks(page, "console")
     blank.target(sql)
-    blank.passes(*init)
+    passes_as_shown(blank, init)
     blank.setenv(AC15_MAPPING="mapping.toml")
     assert (blank.folder / "mapping.toml").read_text().endswith(shown)
     assert blank.run("check").code != 0
     answer(blank, ('price = { rule = "money", from = "Price" }\n', edited))
-    for command in commands:
-        blank.passes(*command)
+    passes_as_shown(blank, copy + verify)
     assert blank.target("SELECT price, created_at FROM new_shop.payment") == [
         ("19.99", "2023-11-14 22:13:20"),
         ("-2.68", "2023-11-14 22:14:20"),
         ("0.00", "2023-11-14 22:15:20"),
     ]
     assert "17.31" in (blank.folder / "report.html").read_text()
-    blank.passes(*clean)
+    passes_as_shown(blank, mutate_and_clean)
     assert blank.target("SELECT * FROM new_shop.payment") == []
     blank.target("DROP DATABASE old_shop; DROP DATABASE new_shop")
 
@@ -210,7 +213,8 @@ def test_a_name_that_implies_cents_or_a_time_is_asked_about_whatever_the_type(bl
     blank.target("""
         CREATE TABLE pay (id int PRIMARY KEY, price_cents decimal(14,2), fee_cents decimal(18,0),
             tip_cents varchar(20), tax_cents int, updated_at int, created_at int)""")
-    assert [each.split("?")[0] for each in drafted(blank)["tables"]["pay"]["questions"]] == [
+    questions = drafted(blank)["tables"]["pay"]["questions"]
+    assert [question.split("?")[0] for question in questions] == [
         "price_cents: is legacy's price in minor units too",
         "fee_cents: is legacy's fee in minor units too",
         "tip_cents: is legacy's tip in minor units too",
@@ -234,6 +238,14 @@ def test_a_missing_target_is_created_from_a_script_as_advised(blank):
     assert blank.passes(*creating).out.startswith(f"{TARGET}, created: note\nWrote mapping.toml.")
     blank.passes("map", "--all", "--mapping", "mapping.toml")
     assert blank.target(f"SELECT * FROM {TARGET}.note") == [("1",)]
+
+
+def test_an_identity_without_a_table_for_its_ids_is_asked_about(blank):
+    blank.legacy("CREATE TABLE customer (id int PRIMARY KEY); INSERT INTO customer VALUES (1)")
+    blank.target("CREATE TABLE customer (id char(26) PRIMARY KEY)")
+    draft = drafted(blank)
+    assert draft["identities"]["customer"]["table"] == "?"
+    assert "identities.customer: which target table pairs the old ids" in draft["questions"][0]
 
 
 def test_a_target_table_that_cannot_roll_back_is_asked_about(blank):

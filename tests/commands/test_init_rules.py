@@ -124,7 +124,7 @@ def test_composite_keys_are_referred_to_and_uuids_minted(blank):
     ]
 
 
-def test_alike_tables_keep_their_ids_and_no_view_is_a_target(blank):
+def test_matching_tables_keep_their_ids_and_no_view_is_a_target(blank):
     tables = """
         CREATE TABLE client (id int AUTO_INCREMENT PRIMARY KEY, email varchar(9) NOT NULL UNIQUE);
         CREATE TABLE sale (id {} AUTO_INCREMENT PRIMARY KEY, buyer int, ref int NOT NULL UNIQUE);
@@ -162,8 +162,8 @@ def test_no_key_is_offered_to_be_cut_and_bad_values_are_counted(blank):
         'note: 1 of 2 rows are over 2 characters. Widen it, or add overflow = "truncate"',
         "meta: 1 of 2 rows are not UTF-8. Convert them in a `select`",
         'meta: 1 of 2 rows are not JSON. Add null_if, as in null_if = [""], or a `where`',
-        'seen: 1 of 2 rows hold a zero date or none. Add null_if = [""]',
-        "seen: 1 of 2 rows are no ISO 8601 time. Add null_if, or a `select`",
+        'seen: 1 of 2 rows hold a zero date or are empty. Add null_if = [""]',
+        "seen: 1 of 2 rows are not ISO 8601 times. Add null_if, or a `select`",
         "token: 1 of 2 rows are not UUIDs. Add null_if, or a `where`",
         "price: 1 of 2 rows have an amount and no currency. Give them one in a `select`, "
         "or a `where`",

@@ -1,7 +1,9 @@
+"""`mutate` breaks the mapper, and fails unless the verifier notices."""
+
 import pytest
 
 from fixture.twins import money
-from fixture.verify import compare
+from fixture.verify import row_comparer
 
 pytestmark = pytest.mark.servers
 
@@ -54,9 +56,9 @@ def outcomes(outcome):
 )
 def test_every_kind_of_mutant_dies_on_the_sample(site, batch, kinds):
     mutants = site.passes("mutate", "--batch", batch, "--json").json["mutants"]
-    killed = [each for each in mutants if each["outcome"] == "killed"]
-    assert {each["kind"].partition(" with ")[0] for each in killed} == kinds
-    assert {each["outcome"] for each in mutants} == {"killed", "not reached"}
+    killed = [mutant for mutant in mutants if mutant["outcome"] == "killed"]
+    assert {mutant["kind"].partition(" with ")[0] for mutant in killed} == kinds
+    assert {mutant["outcome"] for mutant in mutants} == {"killed", "not reached"}
     # Apart from those that the server itself refuses, it is the verifier that notices.
     others = {(m["kind"], m["detail"][:4]) for m in killed if not m["detail"].startswith("verify")}
     assert others - {("NULL to ''", "map:"), ("'' to NULL", "map:")} == {("plain INSERT", "idem")}
@@ -73,10 +75,10 @@ def test_a_mutant_that_the_data_cannot_show_is_not_reached(small):
 
 
 def test_a_verifier_that_ignores_a_column_lets_mutants_survive(small, monkeypatch):
-    exact = compare.same
+    exact = row_comparer.identical
     monkeypatch.setattr(
-        compare,
-        "same",
+        row_comparer,
+        exact.__name__,
         lambda stored, *rest: "TRUE" if "creator" in stored else exact(stored, *rest),
     )
     outcome = small.run("mutate", "--json")
@@ -91,7 +93,7 @@ def test_the_unmutated_run_must_pass_first(small, monkeypatch):
     assert outcome.findings[-1] == ("", None, "unmutated", 0)
 
 
-def test_the_target_is_untouched_and_its_foreign_ids_are_used(small):
+def test_the_target_is_untouched_and_ids_issued_elsewhere_are_used(small):
     small.target("INSERT INTO ids VALUES (7, '01HZZZZZZZZZZZZZZZZZZZZZZZ')")
     small.target(f"CREATE DATABASE {SCRATCH}; CREATE TABLE {SCRATCH}.t (left_by_a_killed_run int)")
     before = (

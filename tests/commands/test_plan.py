@@ -1,5 +1,8 @@
+"""`plan` counts what `map` would meet, and writes nothing."""
+
+
 def cases(outcome, table):
-    (planned,) = (each for each in outcome.json["tables"] if each["table"] == table)
+    (planned,) = (section for section in outcome.json["tables"] if section["table"] == table)
     return {(c["column"], c["case"]): (c["rows"], c["legacy_rows"]) for c in planned["cases"]}
 
 
@@ -14,7 +17,7 @@ def test_plan_finds_the_rows_where_the_rounding_routes_disagree(any_site):
 
 def test_plan_counts_what_map_then_writes(site):
     planned = site.passes("plan", "--json").json["tables"]
-    assert [(each["rows"], each["legacy_rows"]) for each in planned] == [
+    assert [(section["rows"], section["legacy_rows"]) for section in planned] == [
         (1, 233),
         (2, 203),
         (40, 300),
@@ -23,7 +26,7 @@ def test_plan_counts_what_map_then_writes(site):
         {"owner": "53691", "rows": 40},
         {"owner": "53692", "rows": 12},
     ]
-    assert [each["inserted"] for each in site.passes("map", "--json").json["tables"][:3]] == [
+    assert [section["inserted"] for section in site.passes("map", "--json").json["tables"][:3]] == [
         1,
         2,
         40,
@@ -31,7 +34,9 @@ def test_plan_counts_what_map_then_writes(site):
 
 
 def test_plan_says_what_the_sample_misses_and_the_data_never_has(site):
-    missed, never = site.passes("plan", "--user", 53692).out.split("The data never has:")
+    missed, never = site.passes("plan", "--user", 53692).out.split(
+        "Cases that no legacy row meets:"
+    )
     assert "cut (remark)" in missed.partition("The sample misses:")[2]
     assert "t_user_expense_log: out_of_range (type); bad_date (created_at)" in never
 

@@ -20,7 +20,7 @@ def assignment(schema, column, spare=0):
 
 
 def damages(site, schema):
-    """Each is one statement on a row in scope. `saved` is a copy of the table."""
+    """Statements that damage one row in scope. `saved` is a copy of the table."""
     value, n = schema.rng.choice(schema.values), a_mapped_row(site, schema)
     others = ", ".join(list(schema.columns)[1:])
     unused_key = literal(schema.columns["k0"].spares[2])
@@ -38,7 +38,7 @@ def put_a_row_in_the_way(site, schema):
     n = a_mapped_row(site, schema)
     site.target(f"CREATE TEMPORARY TABLE theirs SELECT * FROM t WHERE n = {n}")
     site.passes("clean", *schema.scope)
-    changes = [assignment(schema, each) for each in schema.columns if each not in schema.key]
+    changes = [assignment(schema, column) for column in schema.columns if column not in schema.key]
     site.target(f"UPDATE theirs SET {', '.join(changes)}, n = 102")
     site.target("INSERT INTO t SELECT * FROM theirs")
 

@@ -33,7 +33,7 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
         "('soss', '5', NULL, NULL)"
     )
     blank.passes("save", "sample", "--all")
-    assert not any(b"138001380" in each or b"acme" in each.lower() for each in files().values())
+    assert not any(b"138001380" in data or b"acme" in data.lower() for data in files().values())
     with loaded(blank) as copy:
         assert copy(
             "SELECT COUNT(*), COUNT(DISTINCT code), GROUP_CONCAT(note), MAX(born) FROM t "
@@ -46,7 +46,7 @@ def test_what_legacy_holds_equal_stays_equal_across_tables(blank):
     [
         ("no", '{ value = "x" }', "the copy would give t.no the fatal case bad_biz_no"),
         ("mail", '{ value = "secret" }', "with mail masked, t refuses a row: Duplicate entry '…'"),
-        ("sum", '"scramble"', "t would have other totals"),
+        ("sum", '"scramble"', "t would have different money totals in the copy"),
         ("no", '"null"', "save.mask.t.no: this column cannot be NULL"),
         ("day", '{ by = "mial", keep = [], else = "null" }', "`by` must name another column"),
         ("day", '{ by = "mail", keep = ["a"] }', "else: this key is required"),
@@ -65,15 +65,15 @@ def test_a_mask_that_would_spoil_the_sample_is_refused(blank, column, mask, mess
     )
     masks = dict.fromkeys(["no", "mail", "sum", "day"], '"keep"') | {column: mask}
     add_to_mapping(
-        blank, "[save.mask]\n" + "".join(f'"t.{c}" = {its}\n' for c, its in masks.items())
+        blank, "[save.mask]\n" + "".join(f'"t.{c}" = {toml}\n' for c, toml in masks.items())
     )
     said = cannot_run(blank, "save", "sample", "--all")
     assert message in said
     assert "secret" not in said and "c4ca4238" not in said
-    assert [each.name for each in Path().iterdir()] == ["mapping.toml"]
+    assert [path.name for path in Path().iterdir()] == ["mapping.toml"]
 
 
-def test_a_select_brings_the_rows_beneath_it_and_no_others(blank):
+def test_a_select_brings_the_rows_that_it_reads_and_no_others(blank):
     blank.legacy(
         "CREATE TABLE bill (id INT PRIMARY KEY, rate INT); INSERT INTO bill VALUES (1, 7), (2, 8);"
         "CREATE TABLE line (bill INT, sum INT); INSERT INTO line VALUES (1, 5), (2, 9), (1, 4);"
@@ -91,7 +91,7 @@ def test_a_select_brings_the_rows_beneath_it_and_no_others(blank):
         [save.tables]
         cart = "user = :user"''')
     assert blank.passes("save", "sample", "--unmasked", "--json").json["saved_empty"] == ["other"]
-    assert {each: saved_rows(each) for each in ("bill", "line", "rate", "cart", "other")} == {
+    assert {table: saved_rows(table) for table in ("bill", "line", "rate", "cart", "other")} == {
         "bill": [[1, 7]],
         "line": [[1, 4], [1, 5]],
         "rate": [[7, 2]],
@@ -127,13 +127,14 @@ def with_select(site, select, more=""):
     "select",
     ["ROW_NUMBER() OVER (ORDER BY n) AS x FROM o", "x FROM o LEFT JOIN shop ON code = shop"],
 )
-def test_a_select_that_would_give_other_values_in_the_copy_is_refused(blank, select):
+def test_a_select_that_would_give_different_values_in_the_copy_is_refused(blank, select):
     with_select(blank, select)
     blank.setenv(AC15_MASK_KEY="key")
-    assert "t would have other values in x." in cannot_run(blank, "save", "sample")
+    said = cannot_run(blank, "save", "sample")
+    assert "t would have different values of x in the copy." in said
 
 
-def test_it_warns_of_what_map_all_and_verify_would_stumble_over_in_the_copy(blank):
+def test_save_warns_of_what_would_make_map_all_or_verify_fail_on_the_copy(blank):
     check = '[[checks]]\nname = "c"\non = "legacy"\ntables = ["t"]\nsql = "SELECT 1 FROM shop"'
     with_select(blank, "(SELECT COUNT(*) FROM o p WHERE p.shop = o.shop) AS x FROM o", check)
     blank.legacy("ALTER TABLE o ENGINE = MyISAM")
@@ -146,7 +147,7 @@ def test_it_warns_of_what_map_all_and_verify_would_stumble_over_in_the_copy(blan
 
 
 @pytest.mark.sweep
-def test_mariadbs_sequences_go_on_and_its_addresses_must_be_listed(make_site):
+def test_a_mariadb_sequence_continues_in_the_copy_and_an_inet6_column_needs_a_mask(make_site):
     with mysql_server("mariadb") as first:
         site = make_site(first)
         site.legacy("CREATE SEQUENCE z NOCACHE")
@@ -202,7 +203,7 @@ def test_routines_views_and_triggers_work_in_the_copy_and_fire_on_no_saved_row(b
     one_table(blank, "id INT PRIMARY KEY", rows="(1)")
     blank.legacy(PROGRAMS)
     report = blank.passes("save", "sample", "--all", "--json").json
-    assert [report[each] for each in ("routines", "triggers", "views")] == ["saved"] * 3
+    assert [report[kind] for kind in ("routines", "triggers", "views")] == ["saved"] * 3
     assert [(w["table"], w["kind"]) for w in report["warnings"]] == [
         ("log", "saved_empty"),
         ("t_config", "saved_empty"),
@@ -220,6 +221,7 @@ def test_routines_views_and_triggers_work_in_the_copy_and_fire_on_no_saved_row(b
 
 
 @pytest.mark.servers
+@pytest.mark.long
 def test_routines_that_the_account_cannot_see_are_unknown_until_a_dump_supplies_them(blank):
     one_table(blank, "id INT PRIMARY KEY", rows="(1)")
     blank.legacy(PROGRAMS)
@@ -238,7 +240,16 @@ def test_routines_that_the_account_cannot_see_are_unknown_until_a_dump_supplies_
         assert cursor.fetchall() == (("a;",),)
 
 
-def test_only_a_folder_that_save_made_is_replaced_and_only_by_a_whole_one(blank):
+def test_rows_that_are_already_mapped_do_not_stand_in_the_way_of_a_masked_copy(blank):
+    one_table(blank, "code CHAR(6) PRIMARY KEY, no INT UNIQUE", rows="('abcdef', 1)", key=["code"])
+    add_to_mapping(blank, '[save.mask]\nt.code = "scramble"\nt.no = "keep"')
+    blank.passes("map", "--all")
+    blank.passes("save", "sample", "--all")
+    ((code, number),) = saved_rows("t")
+    assert (len(code), code == "abcdef", number) == (6, False, 1)
+
+
+def test_only_a_folder_that_save_made_is_replaced_and_only_by_a_complete_one(blank):
     one_table(blank, "id INT PRIMARY KEY, n CHAR(3)", rows="(1, 'a'), (2, 'b')", more=SAMPLE)
     edit_mapping(blank, "[tables.t]\n", f"{PARAMS}[tables.t]\n")
     assert "`ac15 save` did not make it" in cannot_run(blank, "save", ".", "--unmasked")

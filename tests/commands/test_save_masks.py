@@ -1,4 +1,4 @@
-"""What `save` suggests, what a scrambled column spares, and the search at the end."""
+"""What `save` suggests, what a scrambled column preserves, and the last search for leaks."""
 
 import json
 from pathlib import Path
@@ -58,7 +58,7 @@ def test_each_column_gets_the_suggestion_that_its_use_allows(blank):
     first = files()
     blank.passes("save", "sample", "--all")
     assert files() == first
-    assert [each.name for each in Path().iterdir() if "sample" in each.name] == ["sample"]
+    assert [path.name for path in Path().iterdir() if "sample" in path.name] == ["sample"]
 
 
 def test_what_sql_compares_with_stays_so_the_copy_takes_the_same_branches(blank):
@@ -141,7 +141,7 @@ def test_a_scrambled_column_still_suits_its_rule(blank):
     ],
     ids=["joins", "pivot", "subquery"],
 )
-def test_a_key_value_table_keeps_its_amounts_alone(blank, select):
+def test_a_key_value_table_keeps_only_its_amounts(blank, select):
     blank.legacy("""CREATE TABLE doc (id INT PRIMARY KEY); INSERT INTO doc VALUES (1);
         CREATE TABLE meta (n INT PRIMARY KEY, doc INT, k VARCHAR(9), v TEXT);
         INSERT INTO meta VALUES (1, 1, '_total', '7.50'), (2, 1, 'mail', 'ida@example.org'),
@@ -197,7 +197,7 @@ COMPUTED = [
 
 
 @pytest.mark.parametrize("within", ["where", "routine"])
-def test_sql_that_computes_with_a_column_gives_the_same_answers_on_its_mask(blank, within):
+def test_sql_that_computes_with_a_column_gives_the_same_answers_after_masking(blank, within):
     columns, ones, others, conditions = zip(*COMPUTED, strict=True)
     one_table(
         blank,
@@ -274,7 +274,7 @@ def test_a_key_that_is_a_card_number_has_to_be_listed_and_may_be_kept(blank):
     assert saved_rows("t") == [[4111111111111111]]
 
 
-def test_a_join_on_two_columns_takes_no_other_owner_s_rows_and_nor_does_a_section(blank):
+def test_neither_a_two_column_join_nor_an_unsampled_section_saves_other_owners_rows(blank):
     blank.legacy("""CREATE TABLE bill (id INT PRIMARY KEY, shop INT, user INT);
         CREATE TABLE pay (id INT, shop INT, bill INT); CREATE TABLE back (pay INT, shop INT, n INT);
         CREATE TABLE note (id INT PRIMARY KEY, user INT); INSERT INTO note VALUES (1, 1), (2, 2);
@@ -297,7 +297,7 @@ def test_a_join_on_two_columns_takes_no_other_owner_s_rows_and_nor_does_a_sectio
     assert (saved_rows("pay"), saved_rows("back")) == ([[5, 7, 1]], [[5, 7, 50]])
 
 
-def test_a_table_that_no_join_leads_to_has_to_be_asked_for(blank):
+def test_a_table_that_no_join_leads_to_has_to_be_listed(blank):
     blank.legacy("""CREATE TABLE pay (id INT PRIMARY KEY, payer INT);
         CREATE TABLE person (id INT PRIMARY KEY, n INT);
         INSERT INTO pay VALUES (1, NULL), (2, NULL); INSERT INTO person VALUES (1, 7), (2, 8)""")
@@ -307,7 +307,8 @@ def test_a_table_that_no_join_leads_to_has_to_be_asked_for(blank):
         key = ["id"]
         {SAMPLE}
         columns = {{ id = "id", n = "n" }}\n""")
-    assert "t reads person, and no equality" in cannot_run(blank, "save", "sample", "--unmasked")
+    said = cannot_run(blank, "save", "sample", "--unmasked")
+    assert "t reads person, and no join on equal columns" in said
     add_to_mapping(blank, '[save.tables]\nperson = "id = :user"')
     blank.passes("save", "sample", "--unmasked")
     assert saved_rows("person") == [[1, 7]]

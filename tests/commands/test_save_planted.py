@@ -24,8 +24,8 @@ def digits(chance, count):
 
 def card(chance):
     start = f"4{digits(chance, 14)}"
-    doubled = (int(digit) * (2 - at % 2) for at, digit in enumerate(start))
-    return start + str(-sum(sum(divmod(each, 10)) for each in doubled) % 10)
+    doubled = (int(digit) * (2 - index % 2) for index, digit in enumerate(start))
+    return start + str(-sum(sum(divmod(number, 10)) for number in doubled) % 10)
 
 
 def iban(chance):
@@ -147,7 +147,8 @@ def outcome(site):
 @pytest.mark.parametrize(
     "seed", [1, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(2, 9))]
 )
-def test_none_is_in_the_folder_or_the_output_and_the_sample_still_verifies(blank, seed):
+@pytest.mark.long
+def test_no_planted_value_is_saved_or_printed_and_the_sample_still_verifies(blank, seed):
     marks = plant(blank, random.Random(seed))
     blank.setenv(AC15_MASK_KEY=seed)
     blank.passes("save", "plain", "--all", "--unmasked")
@@ -161,7 +162,7 @@ def test_none_is_in_the_folder_or_the_output_and_the_sample_still_verifies(blank
         forms = {
             mark: [f'"{mark}"'] if mark == "hiv" else [mark, mark.encode().hex()] for mark in marks
         }
-        return {mark for mark, its in forms.items() if any(f.lower() in text.lower() for f in its)}
+        return {mark for mark in marks if any(form.lower() in text.lower() for form in forms[mark])}
 
     assert found_in(b"".join(files("plain").values()).decode()) == {*marks}
     assert found_in(b"".join(files().values()).decode() + printed) == set()

@@ -70,7 +70,7 @@ def hostile_site(make_site, hostile_server, request):
 
 
 NAMES = ("owners", "entries", "ids", "people", "id", "owner", "old", "new", "cash", "note", "at")
-PLAIN = {each: f"x_{each}" for each in NAMES} | {"old_db": "finance_bk", "db": "yuansiwei_2026"}
+PLAIN = {key: f"x_{key}" for key in NAMES} | {"old_db": "finance_bk", "db": "yuansiwei_2026"}
 ODD = {
     "old_db": "旧 `库` %s",
     "db": "新 `库` :a%",
@@ -147,10 +147,10 @@ ENTRIES = [
 
 def whole_flow(site, names, mutate):
     def sql(text):
-        return Template(text).substitute({key: name(each) for key, each in names.items()})
+        return Template(text).substitute({key: name(value) for key, value in names.items()})
 
-    spelled = {key: json.dumps(each, ensure_ascii=False) for key, each in names.items()}
-    site.use_mapping(Template(MAPPING).substitute(spelled))
+    in_toml = {key: json.dumps(value, ensure_ascii=False) for key, value in names.items()}
+    site.use_mapping(Template(MAPPING).substitute(in_toml))
     (site.folder / "target.sql").write_text(sql(TARGET_TABLES), encoding="utf-8")
     site.target(sql("DROP DATABASE IF EXISTS $db"))
     site.legacy(sql("DROP DATABASE IF EXISTS $old_db; CREATE DATABASE $old_db CHARSET utf8mb4"))
@@ -189,6 +189,7 @@ def test_the_whole_flow_holds_with_odd_names(any_blank, monkeypatch):
     whole_flow(any_blank, ODD, mutate=any_blank.server is any_blank.legacy_server)
 
 
+@pytest.mark.long
 def test_the_built_in_mapping_holds_under_hostile_settings(hostile_site):
     site = hostile_site("both", ODD_MODES, lambda site: site.with_sample())
     for scope in (("--batch", 1, "--all"), ("--batch", 2)):
@@ -285,8 +286,10 @@ def test_data_and_params_reach_the_terminal_as_plain_text(blank):
     outcomes = [blank.run("map", "--user", nasty)]
     blank.legacy("INSERT INTO t VALUES (%s, %s)", nasty, nasty)
     blank.target("INSERT INTO t VALUES (%s, %s)", f"other {nasty}", nasty)
-    outcomes += [blank.run(each, "--user", nasty) for each in ("plan", "map", "verify", "count")]
-    assert [each.code for each in outcomes] == [2, 1, 1, 1, 0]
+    outcomes += [
+        blank.run(command, "--user", nasty) for command in ("plan", "map", "verify", "count")
+    ]
+    assert [outcome.code for outcome in outcomes] == [2, 1, 1, 1, 0]
     for outcome in outcomes:
         lines = (outcome.out + outcome.err).split("\n")
         assert r"[red]x[/b]\x1b[2J\x9b" in outcome.out + outcome.err

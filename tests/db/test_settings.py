@@ -76,7 +76,7 @@ def test_dev_json_holds_a_go_dsn_whose_database_is_not_used(folder, dsn, endpoin
     assert Settings.from_env({}) == Settings(Endpoint(*endpoint), Endpoint(*endpoint))
 
 
-def test_variables_win_over_dev_json_and_a_password_passes_it_over(folder):
+def test_variables_win_over_dev_json_and_a_password_makes_it_ignored(folder):
     write_dsn(folder, "app:pw@tcp(localhost:3307)/db")
     assert Settings.from_env({"AC15_DB_PORT": "9"}).target == Endpoint("localhost", 9, "app", "pw")
     assert Settings.from_env({"AC15_DB_PASS": ""}).target == Endpoint()
@@ -100,12 +100,15 @@ def test_a_broken_dev_json_is_named_and_never_quoted(folder, attempts, capsys):
 
 
 def test_dev_json_and_the_database_variables_reach_a_real_server(blank, monkeypatch):
-    at = blank.server.endpoint
+    endpoint = blank.server.endpoint
     for name in blank.server.env():
         monkeypatch.delenv(name)
     (blank.folder / "config").mkdir()
-    write_dsn(blank.folder, f"{at.user}:{at.password}@tcp({at.host}:{at.port})/unused")
-    assert Settings.from_env().target == at
+    write_dsn(
+        blank.folder,
+        f"{endpoint.user}:{endpoint.password}@tcp({endpoint.host}:{endpoint.port})/unused",
+    )
+    assert Settings.from_env().target == endpoint
     blank.legacy("CREATE TABLE note (id int PRIMARY KEY); INSERT INTO note VALUES (1)")
     blank.target("CREATE TABLE note (id int PRIMARY KEY)")
     blank.use_mapping(

@@ -66,3 +66,12 @@ def test_an_enum_may_have_members_outside_the_basic_plane(blank):
     blank.legacy("DELETE FROM t WHERE id = 2")
     migrates(blank)
     assert blank.target("SELECT v FROM t") == [("😀",)]
+
+
+@pytest.mark.servers
+def test_a_column_may_have_a_default_that_is_not_utf8(blank):
+    columns = "id INT PRIMARY KEY, v VARBINARY(4) DEFAULT X'FF'"
+    one_table(blank, columns, rows="(1, X'FE'), (2, DEFAULT)")
+    migrates(blank)
+    assert blank.target("SELECT v FROM t ORDER BY id") == [(b"\xfe",), (b"\xff",)]
+    whole_flow(blank)

@@ -172,9 +172,10 @@ def test_a_plain_authority_is_accepted_where_python_is_strict(
 
 
 def use_dsn(site, monkeypatch, tls):
-    at = site.server.endpoint
+    endpoint = site.server.endpoint
     monkeypatch.delenv("AC15_DB_PASS", raising=False)
-    dsn = f"{at.user}:{at.password}@tcp({at.host}:{at.port})/db?parseTime=true&tls={tls}"
+    login = f"{endpoint.user}:{endpoint.password}"
+    dsn = f"{login}@tcp({endpoint.host}:{endpoint.port})/db?parseTime=true&tls={tls}"
     (site.folder / "config").mkdir(exist_ok=True)
     (site.folder / "config/dev.json").write_text(json.dumps({"db": {"dsn": dsn}}))
 
@@ -244,7 +245,7 @@ def test_a_waiver_for_the_target_does_not_reach_a_legacy_on_another_host():
     assert level(Settings.from_env(env).legacy) == "verified"
 
 
-def test_so_is_the_host_of_a_backfill(with_a_row, remote, tls_server, postgres, right):
+def test_a_backfill_verifies_another_host_too(with_a_row, remote, tls_server, postgres, right):
     site = with_a_row(tls_server)
     site.target("CREATE TABLE b (id INT PRIMARY KEY, n INT)")
     (site.folder / "b.toml").write_text(

@@ -100,8 +100,8 @@ def run_all(new, old=None):
         host=url.host, port=url.port, user=url.username, password=url.password, autocommit=True,
         database=url.database, ssl_disabled=True,
     ) as connection, connection.cursor() as cursor:
-        for each in filter(None, map(str.strip, new.split(";"))):
-            cursor.execute(each)
+        for sql in filter(None, map(str.strip, new.split(";"))):
+            cursor.execute(sql)
         return {"value": (cursor.fetchone() or [None])[0] if cursor.description else None}
 """
 ANY_SQL = """
@@ -122,15 +122,15 @@ def step(old, new, expect="ok", do="any", **more):
 
 
 def differences(report):
-    return [(each.subject, each.kind) for each in report.scenarios[0].steps[-1].differences]
+    return [(d.subject, d.kind) for d in report.scenarios[0].steps[-1].differences]
 
 
 def verdicts(report):
-    return [each.verdict for each in report.scenarios[0].steps]
+    return [played.verdict for played in report.scenarios[0].steps]
 
 
 def save_bank(server, folder, legacy_sql=LEGACY_SQL, target_sql=TARGET_SQL, mapping=MAPPING):
-    """Gives the legacy database that the sample came from."""
+    """Saves the bank's sample, and returns the legacy database that the sample came from."""
     legacy, target = Database(server.endpoint, LEGACY), Database(server.endpoint, TARGET)
     legacy(legacy_sql)
     with target.connection:

@@ -1,10 +1,10 @@
-"""Bugs for the example's service: a text in it, its replacement, and how a run names the result."""
+"""Bugs for the example's service: a text in it, its replacement, and the finding that results."""
 
 import shutil
 from importlib.resources import files
 
 EXAMPLE = files("fixture.ddl") / "dual"
-SPENDING = "    books.add(ACCOUNTS, of(user), balance=-amount, spend=amount)\n"
+SPENDING = "    books.add(ACCOUNTS, user_key(user), balance=-amount, spend=amount)\n"
 RECHARGE_LOG = '    books.log(user, school, RECHARGE, amount, "账户充值", by=user)\n'
 LEDGER, ACCOUNTS, REQUESTS = "t_user_expense_log", "t_user_expense", "t_user_balance_request"
 
@@ -26,7 +26,7 @@ BUGS = {
         ("t_user_divide_into_log", "amount", "amount"),
     ),
     "< for <=": ("    if amount <= 0:", "    if amount < 0:", ("", None, "outcome")),
-    "<= for <": ("of(user)) < amount", "of(user)) <= amount", ("", None, "outcome")),
+    "<= for <": ("user_key(user)) < amount", "user_key(user)) <= amount", ("", None, "outcome")),
     "a missing ledger row": (RECHARGE_LOG, "", (LEDGER, None, "only_old_inserted")),
     "a doubled ledger row": (RECHARGE_LOG, RECHARGE_LOG * 2, (LEDGER, None, "only_new_inserted")),
     "another user's row": (
@@ -36,14 +36,14 @@ BUGS = {
         (ACCOUNTS, "total_income", "amount"),
     ),
     "a write left after a refusal": (
-        "of(user)) < amount:\n",
-        "of(user)) < amount:\n        books.add(ACCOUNTS, of(user), spend=amount)\n"
+        "user_key(user)) < amount:\n",
+        "user_key(user)) < amount:\n        books.add(ACCOUNTS, user_key(user), spend=amount)\n"
         '        books.run("COMMIT")\n',
         (ACCOUNTS, "spend", "amount"),
     ),
     "a second approval": (
-        "asked.status != PENDING",
-        "asked.status not in (PENDING, APPROVED)",
+        "stored.status != PENDING",
+        "stored.status not in (PENDING, APPROVED)",
         ("", None, "outcome"),
     ),
     "a second refund": (
@@ -72,7 +72,11 @@ BUGS = {
         '"退款", by=spent.user_id',
         (LEDGER, "create_user_id", "value"),
     ),
-    "no fee": ("due = with_fee(asked.amount)", "due = asked.amount", (LEDGER, "amount", "amount")),
+    "no fee": (
+        "due = with_fee(stored.amount)",
+        "due = stored.amount",
+        (LEDGER, "amount", "amount"),
+    ),
     "a level too few": (
         ', Decimal("0.025")]',
         "]",
@@ -84,7 +88,7 @@ BUGS = {
         ("", "id", "returned"),
     ),
     "a deleted row": (
-        '    books.update(REQUESTS, {"biz_no": request}, **verdict, **response)\n',
+        '    books.update(REQUESTS, {"biz_no": request}, **decided, **response)\n',
         '    books.run(f"DELETE FROM {REQUESTS} WHERE biz_no = %s", (request,))\n',
         (REQUESTS, None, "only_new_deleted"),
     ),
@@ -97,13 +101,13 @@ def copy_example(folder):
 
 
 def restart_service(dual):
-    """Quicker than `restart`, and enough for a service that sets nothing up."""
-    dual._rig.new_caller.stop()
+    """The next scenario starts it again. That is quicker than `restart`, and enough here."""
+    dual._harness.new_caller.stop()
 
 
 def plant(folder, bug):
-    right, wrong, named = BUGS[bug]
+    right, wrong, expected_finding = BUGS[bug]
     service = (EXAMPLE / "service.py").read_text(encoding="utf-8")
     assert service.count(right) == 1
     (folder / "service.py").write_text(service.replace(right, wrong), encoding="utf-8")
-    return named
+    return expected_finding

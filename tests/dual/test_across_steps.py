@@ -67,7 +67,7 @@ def given(value, old, new):
     return {"do": "given", "with": {"old": old, "new": new, "given": value}, "expect": "ok"}
 
 
-def holding(closed):
+def set_closed(closed):
     sql = f"SET closed = {closed} WHERE price = 10"
     return step(f"UPDATE orders {sql}", f"UPDATE purchase {sql}")
 
@@ -88,7 +88,7 @@ MONTHS = """WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHER
     SELECT MD5(UUID()), '2027-01-01' + INTERVAL i MONTH, {}, NULL FROM n"""
 DROPPED = "DELETE FROM coupon", "DELETE FROM voucher"
 ADDED = "INSERT INTO coupon VALUES ('y')", "INSERT INTO voucher (code) VALUES ('y')"
-POINTING = [("bill.voucher_id", "value")]
+WRONG_VOUCHER_ID = [("bill.voucher_id", "value")]
 CASES = {
     "a given number is copied": ([ORDERED, step(BILLED, BILL.format(f"'{NO}'", 500, 840))], []),
     "it is made up instead": (
@@ -120,10 +120,10 @@ CASES = {
         [step("", "UPDATE party SET frozen = 1 WHERE id = 'HOUSE'")],
         [("party", "only_new_updated")],
     ),
-    "a row leaves and comes back": ([holding(1), holding(0)], []),
+    "a row leaves and comes back": ([set_closed(1), set_closed(0)], []),
     "a copy comes back": (
         [
-            holding(1),
+            set_closed(1),
             step(
                 "UPDATE orders SET closed = 0 WHERE id = 7",
                 "UPDATE purchase SET legacy_id = NULL WHERE closed; "
@@ -139,7 +139,7 @@ CASES = {
     ),
     "a new row is written over one that has left": (
         [
-            holding(1),
+            set_closed(1),
             step(
                 ORDER.replace("?", "MD5(UUID())"),
                 "UPDATE purchase SET closed = 0, legacy_id = NULL, no = MD5(2000), price = 5 "
@@ -166,14 +166,14 @@ CASES = {
     ),
     "only the new side drops a parent": (
         [step("", f"{DROPPED[1]}; UPDATE bill SET voucher_id = NULL")],
-        [("voucher", "only_new_deleted"), *POINTING],
+        [("voucher", "only_new_deleted"), *WRONG_VOUCHER_ID],
     ),
-    "a parent goes, and its child is told": (
+    "a parent is deleted, and its child is updated": (
         [step(DROPPED[0], f"{DROPPED[1]}; UPDATE bill SET voucher_id = NULL")],
         [],
     ),
-    "it is not told": ([step(*DROPPED)], POINTING),
-    "a parent comes, and its child is not told": ([step(*ADDED)], POINTING),
+    "its child is not updated": ([step(*DROPPED)], WRONG_VOUCHER_ID),
+    "a parent is inserted, and its child is not updated": ([step(*ADDED)], WRONG_VOUCHER_ID),
     "rows that differ only in a date": (
         [
             step(
@@ -183,7 +183,7 @@ CASES = {
         ],
         [],
     ),
-    "a slow step forgets a stamp": (
+    "a slow step forgets a timestamp": (
         [STAMPED, step("", "", wait=1), step(STAMPED["with"]["old"], "DO SLEEP(2)")],
         [("wallet.touched", "value")],
     ),
@@ -204,7 +204,7 @@ def dual_run(folder, text):
     return DualRun(folder / "dual.toml")
 
 
-def test_what_an_earlier_step_left_is_held_against_a_later_one(folder, subtests):
+def test_a_step_is_compared_with_the_ids_rows_and_times_of_earlier_steps(folder, subtests):
     with dual_run(folder, FILE) as dual:
         for name, (steps, expected) in CASES.items():
             with subtests.test(name):
@@ -251,10 +251,10 @@ LATE_OPERATIONS = "".join(
 )
 
 
-def test_late_writers_run_and_a_restart_loads_all_the_new_code(folder):
+def test_settle_waits_for_late_writes_and_a_restart_reloads_the_new_code(folder):
     (folder / "late.py").write_text(LATE)
     (folder / "at_start.sql").write_text("")
-    old, new = (f"UPDATE {each} SET debt = 1" for each in ("account", "wallet"))
+    old, new = (f"UPDATE {table} SET debt = 1" for table in ("account", "wallet"))
     stealing = (
         "CREATE TRIGGER IF NOT EXISTS t BEFORE UPDATE ON wallet FOR EACH ROW SET NEW.debt = 2"
     )

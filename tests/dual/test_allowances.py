@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from fixture.dual.amounts import Units, Weighed
-from fixture.dual.clock import Clock
+from fixture.dual.compare.amounts import AmountComparison, MoneyUnits
+from fixture.dual.compare.clock import Clock
 
 
 @pytest.mark.parametrize(
@@ -25,16 +25,16 @@ from fixture.dual.clock import Clock
         ("1772359200", "1772359200000", False),
     ],
 )
-def test_now(old, new, agree):
+def test_two_times_agree_only_if_both_are_now_plus_one_interval(old, new, agree):
     clock, ten = Clock(["+08:00"]), datetime(2026, 3, 1, 10, tzinfo=UTC).timestamp()
     clock.note_step(ten - 0.3, ten + 0.2, [])
     assert clock.agree(old, new) is agree
 
 
 @pytest.mark.parametrize(
-    ("gap", "unexplained"), [("0.01", "0"), ("0.02", "0.01"), ("-4950", "4949.99")]
+    ("off_by", "unexplained"), [("0.01", "0"), ("0.02", "0.01"), ("-4950", "4949.99")]
 )
-def test_equal_changes_excuse_only_a_last_digit(gap, unexplained):
-    units, change = Units(None, None, 2, Fraction(1)), Fraction(3)
-    weighed = Weighed(units, change, change, Fraction(gap), Fraction(), False)
-    assert weighed.unexplained == Fraction(unexplained)
+def test_equal_changes_may_leave_amounts_only_a_last_digit_apart(off_by, unexplained):
+    units, change = MoneyUnits(None, None, 2, Fraction(1)), Fraction(3)
+    comparison = AmountComparison(units, change, change, Fraction(off_by), Fraction(), False)
+    assert comparison.unexplained == Fraction(unexplained)

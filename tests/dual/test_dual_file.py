@@ -33,12 +33,12 @@ why = "rounding"
         (
             "CALL pay(:who, :amount, ",
             "CALL pai(:who, :amount, ",
-            "old.sql: 'pai' is no procedure of the saved sample. Did you mean 'pay'?",
+            "old.sql: 'pai' is not a procedure of the saved sample. Did you mean 'pay'?",
         ),
         (
             ":who, :amount)",
             ":who, :amont)",
-            "operations.pay.new: 'amont' is no input of this operation. Did you mean 'amount'?",
+            "operations.pay.new: 'amont' is not an input of this operation. Did you mean 'amount'?",
         ),
         (
             'sql = "CALL pay(:who, :amount)"',
@@ -53,9 +53,13 @@ why = "rounding"
         (
             'sql = "CALL pay(:who, :amount)"',
             'python = "gone.py:pay"',
-            "gone.py is no file. Paths are relative to this one.",
+            "gone.py is not a file. Paths are relative to the dual-run file.",
         ),
-        ('"user"', '"users"', "operations.pay.inputs.who: 'users' is no identity of the mapping."),
+        (
+            '"user"',
+            '"users"',
+            "operations.pay.inputs.who: 'users' is not an identity of the mapping.",
+        ),
         (
             "code = 1644",
             "status = 409",
@@ -73,12 +77,16 @@ why = "rounding"
         ),
         ('"1.50"', '"1,50"', "'1,50' is not an amount. Write one like"),
         ("who = 1, ", "", "scenarios.1.steps.1.with: give the input 'who'."),
-        ("who = 1", 'who = { from = "w.id" }', "with.who: 'w' is no earlier step's `as`."),
+        (
+            "who = 1",
+            'who = { from = "w.id" }',
+            "with.who: 'w' is not the `as` name of an earlier step.",
+        ),
         (', expect = "ok"', "", "scenarios.1.steps.1.expect: this key is required."),
         (
             'expect = "ok"',
             'expect = "refuse"',
-            "'refuse' is no outcome of pay. Did you mean 'refused'?",
+            "'refuse' is not an outcome of pay. Did you mean 'refused'?",
         ),
         ('within = "0.01"\n', "", "accept.1: a difference of the kind 'amount' needs `within`."),
         ('"amount"\nwithin = "0.01"', '"value"', "accept.1: money takes difference = "),
@@ -101,6 +109,6 @@ def test_check_lists_routines_that_nothing_calls_and_tables_that_were_saved_empt
     assert capsys.readouterr().out.splitlines() == [
         "No operation calls: answer_then_refuse, pay_then_refuse, run_all.",
         "warning: rate: the old side names it, and it was saved empty. If it needs those rows, "
-        "list it under [save.tables] in the mapping, and save again.",
+        "list it under [save.tables] in the mapping, and save again. [saved_empty]",
         f"PASS  {file}: 2 operations, 1 scenario.",
     ]

@@ -1,7 +1,6 @@
 """The command line: the manual's first scenario, and each form of the report."""
 
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from bank import ANY_SQL
+from manual_pages import assert_shows
 from planted_bugs import EXAMPLE
 
 MANUAL = (Path(__file__).parents[2] / "docs/dual-run.md").read_text(encoding="utf-8")
@@ -31,11 +31,12 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
 
 
-def test_a_difference_reads_alike_in_every_form_and_stays_text(blank, bank_file):
+@pytest.mark.long
+def test_every_report_format_shows_the_difference_and_escapes_hostile_text(blank, bank_file):
     outcome = blank.run("dual", "run", bank_file(FILE), "--html", "a.html", "--junit", "a.xml")
     assert outcome.code == 1
     assert outcome.out.splitlines()[-6:] == [
-        "item.price: the old side changed it by +1.00, and the new side by 0.00.",
+        "item.price: the old side changed it by +1.00, and the new side by 0.00. [amount]",
         "row: old id='1'; new id='1'",
         "column  old before  old after  new before  new after",
         "price   '4.00'      '5.00'     '4.00'      '4.00'",
@@ -80,8 +81,13 @@ def test_the_first_scenario_of_the_manual_passes_and_explore_finds_its_bug(blank
     shutil.copytree(EXAMPLE / "sample", "sample")
     Path("new.py").write_text(blocks("python")[0], encoding="utf-8")
     Path("dual.toml").write_text(blocks("toml")[0], encoding="utf-8")
-    check, run, explore = (blank.run(*shlex.split(e)[1:]) for e in blocks("sh")[1].splitlines())
-    assert (check.code, run.code, explore.code) == (0, 0, 1), run.out + explore.out
+    opening, check_and_run = blocks("console")
+    for command, shown in re.findall(r"\$ ac15 (.*)\n([^$]*)", check_and_run):
+        assert_shows(shown, blank.passes(*command.split()).out)
+    command, _, shown = opening.partition("\n")
+    explore = blank.run(*command.removeprefix("$ ac15 ").split())
+    assert explore.code == 1
+    assert_shows(shown, explore.out)
     assert "outcome is ok, and the new side's insufficient" in explore.out
     with Path("dual.toml").open("a", encoding="utf-8") as file:
         file.write(re.search(r"^\[\[scenarios.*?^\]$", explore.out, re.DOTALL | re.MULTILINE)[0])
@@ -89,7 +95,7 @@ def test_the_first_scenario_of_the_manual_passes_and_explore_finds_its_bug(blank
 
 
 @pytest.mark.sweep
-def test_the_manual_s_bug_is_mended_as_it_says_and_its_pytest_example_passes(blank):
+def test_the_manual_s_bug_is_fixed_as_it_says_and_its_pytest_example_passes(blank):
     shutil.copytree(EXAMPLE / "sample", "sample")
     Path("new.py").write_text(blocks("python")[0].replace("balance >", "balance >="), "utf-8")
     Path("dual.toml").write_text(blocks("toml")[0], encoding="utf-8")

@@ -60,7 +60,7 @@ def dual(saved_bank, tmp_path_factory):
         yield running
 
 
-ALIKE = {
+AGREEING = {
     "an amount in minor units": (
         "UPDATE account SET balance = balance - 19.99 WHERE uid = 1",
         f"UPDATE wallet SET cents = cents - 1999 {ONE}",
@@ -96,7 +96,7 @@ ALIKE = {
         f"{NEW_ORDER.format(1, 5)}; SELECT {LAST}",
     ),
 }
-UNLIKE = {
+DIFFERING = {
     "a cent of a DECIMAL": (
         "UPDATE account SET debt = 6 WHERE uid = 1",
         f"UPDATE wallet SET debt = 6.01 {ONE}",
@@ -107,7 +107,7 @@ UNLIKE = {
         f"UPDATE wallet SET cents = 6999998 {ONE}",
         [("wallet.cents", "amount")],
     ),
-    "two cents of a blunt FLOAT": (
+    "two cents of a FLOAT too large to hold one": (
         "UPDATE account SET balance = balance + 1 WHERE uid = 3",
         f"UPDATE wallet SET cents = cents + 102 {RICH}",
         [("wallet.cents", "amount")],
@@ -182,15 +182,15 @@ UNLIKE = {
 }
 
 
-def test_writes_that_agree(dual, subtests):
-    for name, (old, new) in ALIKE.items():
+def test_equivalent_writes_get_the_verdict_same(dual, subtests):
+    for name, (old, new) in AGREEING.items():
         with subtests.test(name):
             report = dual.play([step(old, new)])
             assert (differences(report), verdicts(report)) == ([], ["same"])
 
 
-def test_writes_that_differ(dual, subtests):
-    for name, (old, new, expected) in UNLIKE.items():
+def test_a_wrong_write_is_named_and_ends_its_scenario(dual, subtests):
+    for name, (old, new, expected) in DIFFERING.items():
         with subtests.test(name):
             report = dual.play([step("", ""), step(old, new), step("", "")])
             assert (differences(report), verdicts(report)) == (expected, ["same", "different"])
@@ -198,7 +198,7 @@ def test_writes_that_differ(dual, subtests):
 
 
 def test_a_difference_has_the_keys_and_both_sides_before_and_after(dual):
-    report = dual.play([step(*UNLIKE["a cent of a DECIMAL"][:2])])
+    report = dual.play([step(*DIFFERING["a cent of a DECIMAL"][:2])])
     assert report.as_dict()["scenarios"][0]["steps"][0]["differences"][0] == {
         "kind": "amount",
         "message": "the old side changed it by +1.00, and the new side by +1.01.",
@@ -224,13 +224,13 @@ def test_what_a_float_loses_is_summed_and_the_target_follows_legacy(dual):
         "UPDATE account SET balance = balance + 0.01 WHERE uid = 3",
         f"UPDATE wallet SET cents = cents + 1 {RICH}",
     )
-    look = step("SET @value = 20452711", f"SELECT cents FROM wallet {RICH}")
-    report = dual.play([cent] * 4 + [look])
+    read_balance = step("SET @value = 20452711", f"SELECT cents FROM wallet {RICH}")
+    report = dual.play([cent] * 4 + [read_balance])
     assert verdicts(report) == ["same", "float_storage", "same", "float_storage", "same"]
-    assert [(e.verdict, e.times, e.sum) for e in report.tolerated] == [
+    assert [(t.verdict, t.times, t.sum) for t in report.tolerated] == [
         ("float_storage", 2, "-0.02")
     ]
-    assert [(each.subject, each.key) for each in report.blunt] == [("wallet.cents", {"uid": "3"})]
+    assert [(row.subject, row.key) for row in report.blunt] == [("wallet.cents", {"uid": "3"})]
     assert report.rewritten == 2
 
 
@@ -240,7 +240,7 @@ def test_an_acceptance_covers_only_its_operation_column_outcome_and_bound(dual):
             [step("", f"UPDATE wallet SET {column} = {column} + {amount} {ONE}", do=do)]
         )
 
-    assert [(e.why, e.times, e.sum) for e in off_by("0.02").tolerated] == [
+    assert [(t.why, t.times, t.sum) for t in off_by("0.02").tolerated] == [
         ("it rounds up", 1, "0.02")
     ]
     for report in (
@@ -263,7 +263,7 @@ def test_what_is_not_compared_is_listed(dual):
         [step(old, f"UPDATE wallet SET origin = 'x' {ONE}; {NEW_ORDER.format(1, 5)}")]
     )
     assert report.passed
-    assert {each.subject: each.writes for each in report.not_compared} == {
+    assert {column.subject: column.writes for column in report.not_compared} == {
         "wallet.origin": 1,
         "wallet.flag": 3,
         "purchase.closed": 1,
@@ -285,7 +285,7 @@ def test_each_step_starts_clean_and_reads_every_result(dual):
         ]
     )
     assert verdicts(report) == ["same"] * 4
-    assert [each.kind for each in report.warnings if each.kind == "left_open"] == ["left_open"]
+    assert [w.kind for w in report.warnings if w.kind == "left_open"] == ["left_open"]
 
 
 def test_the_old_side_must_meet_the_expectation(dual):
@@ -304,7 +304,7 @@ def test_an_operation_runs_with_the_server_s_own_settings_and_may_warn(dual):
     assert dual.play([{"do": "settings", "expect": "ok"}]).findings == ()
 
 
-def test_an_id_that_was_an_input_must_be_stored_however_it_is_spelled(dual):
+def test_an_id_that_was_an_input_must_be_stored_in_whatever_written_form(dual):
     given = {"no": "abcdef01-2222-4222-8222-222222222222"}
     report = dual.play([{"do": "numbered", "with": given, "expect": "ok"}])
     assert differences(report) == [("purchase.no", "value")]
@@ -313,16 +313,16 @@ def test_an_id_that_was_an_input_must_be_stored_however_it_is_spelled(dual):
 def test_a_returned_amount_may_differ_only_as_its_row_is_rounded(dual):
     assert verdicts(dual.play([step("100", "10001", do="balance")])) == ["different"]
     report = dual.play([step("204527.047", "20452705", do="balance")])
-    assert [(e.verdict, e.subject, e.sum) for e in report.tolerated] == [
+    assert [(t.verdict, t.subject, t.sum) for t in report.tolerated] == [
         ("rounded", "balance.v", "0.003")
     ]
 
 
 def test_a_time_that_agreed_may_be_moved_by_a_later_step(dual):
     later = (
-        f"UPDATE {each} SET touched = touched + INTERVAL 7 DAY" for each in ("account", "wallet")
+        f"UPDATE {table} SET touched = touched + INTERVAL 7 DAY" for table in ("account", "wallet")
     )
-    report = dual.play([step(*ALIKE["now, in the mapping's zone"]), step(*later, wait=2)])
+    report = dual.play([step(*AGREEING["now, in the mapping's zone"]), step(*later, wait=2)])
     assert report.findings == ()
 
 

@@ -11,8 +11,8 @@ from fixture.dual import DualRun
 make_sample = runpy.run_path(str(EXAMPLE / "make_sample.py"))["make_sample"]
 
 
-def named(report):
-    return {(each.table, each.column, each.kind) for each in report.findings}
+def findings_of(report):
+    return {(f.table, f.column, f.kind) for f in report.findings}
 
 
 @pytest.mark.long
@@ -21,8 +21,8 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
         report = dual.run()
         assert (report.findings, report.warnings, report.steps) == ((), (), 37)
         assert len(report.operations) == 8
-        assert min(steps for each in report.operations for steps in each.outcomes.values()) == 1
-        assert [(e.verdict, e.subject, e.times, e.sum, e.size) for e in report.tolerated] == [
+        assert min(steps for o in report.operations for steps in o.outcomes.values()) == 1
+        assert [(t.verdict, t.subject, t.times, t.sum, t.size) for t in report.tolerated] == [
             ("float_storage", "t_user_expense.balance", 3, "0.01", "0.03"),
             ("rounded", "t_user_expense_school.balance", 1, "-0.005", "0.005"),
             ("rounded", "t_user_divide_into.balance", 1, "0.005", "0.005"),
@@ -32,7 +32,7 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
             with subtests.test(bug):
                 expected = plant(tmp_path, bug)
                 restart_service(dual)
-                assert any(expected in named(dual.run(each.name)) for each in report.scenarios)
+                assert any(expected in findings_of(dual.run(s.name)) for s in report.scenarios)
 
 
 @pytest.mark.sweep
@@ -52,22 +52,22 @@ def test_exploring_finds_no_difference(seed):
 
 @pytest.mark.sweep
 def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_path, subtests):
-    file, found = copy_example(tmp_path), {}
+    file, reports = copy_example(tmp_path), {}
     with DualRun(file) as dual:
         for seed, bug in enumerate(BUGS):
             plant(tmp_path, bug)
             restart_service(dual)
-            found[bug] = dual.explore(seed, steps=3000)
+            reports[bug] = dual.explore(seed, steps=3000)
     with file.open("a", encoding="utf-8") as opened:
-        opened.writelines(f"\n{each.reproduction or ''}\n" for each in found.values())
+        opened.writelines(f"\n{report.reproduction or ''}\n" for report in reports.values())
     with DualRun(file) as dual:
-        for bug, report in found.items():
+        for bug, report in reports.items():
             with subtests.test(bug):
                 (scenario,) = report.scenarios
                 assert len(scenario.steps) <= 4
                 plant(tmp_path, bug)
                 restart_service(dual)
-                assert named(dual.run(scenario.name)) == named(report)
+                assert findings_of(dual.run(scenario.name)) == findings_of(report)
         copy_example(tmp_path)
         restart_service(dual)
         assert dual.run().findings == ()
@@ -81,7 +81,7 @@ def test_the_sample_is_what_its_script_makes(tmp_path):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize(("version", "shown"), [("5.7", " on 5.7."), ("mariadb", "MariaDB")])
-def test_a_sample_from_another_server_runs_on_its_like(tmp_path, version, shown):
+def test_a_sample_from_another_server_runs_on_that_kind_of_server(tmp_path, version, shown):
     file = copy_example(tmp_path)
     make_sample(tmp_path / "sample", version)
     with DualRun(file) as dual:
@@ -90,4 +90,4 @@ def test_a_sample_from_another_server_runs_on_its_like(tmp_path, version, shown)
         assert shown in report.old_server
         plant(tmp_path, "a cent")
         restart_service(dual)
-        assert BUGS["a cent"][2] in named(dual.run())
+        assert BUGS["a cent"][2] in findings_of(dual.run())

@@ -56,19 +56,19 @@ steps = [{{ do = "get", with.path = "hang", expect = "ok" }}]
 
 
 def running_under(folder):
-    found = []
+    pids = []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if process.name != str(os.getpid()) and (process / "cwd").readlink().is_relative_to(
                 folder
             ):
-                found.append(process.name)
-    return found
+                pids.append(process.name)
+    return pids
 
 
 @pytest.fixture
 def faulty(bank_file, tmp_path, monkeypatch):
-    """Gives the file. All that a run starts has its folder under tmp_path."""
+    """Writes the dual-run file. Afterwards, checks that the run left no process or file behind."""
 
     def write(top):
         file = bank_file(top + FILE)

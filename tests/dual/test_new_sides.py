@@ -77,9 +77,9 @@ FILE += 'transactions.new = "rollback_on_error"\n' + "".join(
 old = {{ sql = "CALL pay(:who, :amount, @left)", returns.left = "@left" }}
 new = {{ {call}, returns.left = "$.value" }}
 inputs = {{ who.identity = "user", amount.money = ["0.01", "9"], note.choice = [""] }}
-outcomes.refused = {{ old.message = "refused", new = {{ {sign} }} }}
+outcomes.refused = {{ old.message = "refused", new = {{ {matcher} }} }}
 """
-    for kind, (call, sign) in KINDS.items()
+    for kind, (call, matcher) in KINDS.items()
 )
 FILE += """[operations.outright]
 old.sql = "CALL run_all('DELETE FROM finance_bk.line')"
@@ -105,8 +105,8 @@ def test_each_kind_agrees_or_differs_and_the_source_of_the_sample_is_unchanged(b
                 steps = [paying(kind, "0.25"), paying(kind, "100", "refused"), paying(kind, "4.01")]
                 report = dual.play(steps)
                 played = report.scenarios[0].steps
-                assert [each.verdict for each in played] == ["same", "same", "different"]
-                assert [each.examples[0].values for each in report.findings] == [
+                assert [step.verdict for step in played] == ["same", "same", "different"]
+                assert [finding.examples[0].values for finding in report.findings] == [
                     {"old": "2.74", "new": "2.75"}
                 ] * 2
         assert dual.play([{"do": "outright", "expect": "ok"}]).passed

@@ -21,7 +21,7 @@ def store(any_blank, public_data):
     any_blank.target("DROP DATABASE music_store")
 
 
-def test_the_readme_moves_every_invoice_to_the_cent_and_takes_it_back(store):
+def test_the_readme_moves_every_invoice_to_the_cent_and_undoes_it(store):
     *commands, last = re.findall(r"^ac15 (.+)", (EXAMPLE / "README.md").read_text(), re.M)
     *_, verified = [store.passes(*command.split(), "--json") for command in commands]
     assert verified.tables("rows") == {
@@ -47,7 +47,7 @@ def test_the_readme_moves_every_invoice_to_the_cent_and_takes_it_back(store):
     assert store.target.contents() == {}
 
 
-def test_a_customer_brings_the_rows_that_it_points_to_and_shares_them(store):
+def test_a_customer_brings_its_parent_rows_and_shares_them_with_other_samples(store):
     def staff():
         return store.target("SELECT id, manager_id FROM employee ORDER BY id")
 

@@ -21,7 +21,7 @@ def erp(blank, public_data):
     blank.target("DROP DATABASE IF EXISTS erp")
 
 
-def test_the_readme_moves_one_supplier_then_every_bill_and_takes_them_back(erp):
+def test_the_readme_moves_one_supplier_then_every_bill_and_undoes_it(erp):
     commands = re.findall(r"^ac15 (.+)", (EXAMPLE / "README.md").read_text(), re.M)
     ddl, map_one, verify_one, map_all, verify_all, mutate, clean, init = (
         [*command.split(), "--json"] for command in commands

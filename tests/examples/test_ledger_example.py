@@ -25,8 +25,8 @@ COMMANDS, SHOWN = re.findall(r"```\w+\n(.*?)```", README, re.DOTALL)
 VOUCHERS, POSTINGS = runpy.run_path(str(EXAMPLES / "ledger/generate.py"))["ledger"]()
 
 MINOR_UNIT = {"USD": Decimal("0.01"), "JPY": Decimal(1), "KWD": Decimal("0.001")}
-FATES = ("migrated", "left_out", "set_aside")
-DATED = {each.id for each in VOUCHERS if not each.voided and not each.booked.startswith("0000")}
+DISPOSITIONS = ("migrated", "left_out", "set_aside")
+DATED = {v.id for v in VOUCHERS if not v.voided and not v.booked.startswith("0000")}
 
 
 class Rounding(NamedTuple):
@@ -35,7 +35,7 @@ class Rounding(NamedTuple):
     amount: Decimal
 
 
-def fate(voucher_id, voided=False):
+def disposition(voucher_id, voided=False):
     if voided:
         return "left_out"
     return "migrated" if voucher_id in DATED else "set_aside"
@@ -47,43 +47,49 @@ def rounded(posting):
 
 
 def roundings():
-    """What each voucher lacks to balance, once its postings are rounded."""
-    lacking = defaultdict(Decimal)
-    for each in POSTINGS:
-        if not each.voided:
-            lacking[each.voucher_id, each.currency] -= rounded(each)
-    return [Rounding(*key, amount) for key, amount in lacking.items() if amount]
+    """The amount that each voucher needs to balance, once its postings are rounded."""
+    missing = defaultdict(Decimal)
+    for posting in POSTINGS:
+        if not posting.voided:
+            missing[posting.voucher_id, posting.currency] -= rounded(posting)
+    return [Rounding(*key, amount) for key, amount in missing.items() if amount]
 
 
 def expected_reconciliation():
-    """By table and currency, or "rows": the total, and then each of FATES."""
+    """By table and currency, or "rows": the total, and then each of DISPOSITIONS."""
     sums = defaultdict(Counter)
-    for each in VOUCHERS:
-        sums["voucher", "rows"][fate(each.id, each.voided)] += 1
-    for each in POSTINGS:
-        sums["posting", "rows"][fate(each.voucher_id, each.voided)] += 1
-        sums["posting", each.currency][fate(each.voucher_id, each.voided)] += each.amount
-    for each in roundings():
-        sums["rounding_line", "rows"][fate(each.voucher_id)] += 1
-        sums["rounding_line", each.currency][fate(each.voucher_id)] += each.amount
-    return {key: [its.total(), *(its[each] for each in FATES)] for key, its in sums.items()}
+    for voucher in VOUCHERS:
+        sums["voucher", "rows"][disposition(voucher.id, voucher.voided)] += 1
+    for posting in POSTINGS:
+        part = disposition(posting.voucher_id, posting.voided)
+        sums["posting", "rows"][part] += 1
+        sums["posting", posting.currency][part] += posting.amount
+    for rounding in roundings():
+        part = disposition(rounding.voucher_id)
+        sums["rounding_line", "rows"][part] += 1
+        sums["rounding_line", rounding.currency][part] += rounding.amount
+    return {
+        key: [parts.total(), *(parts[part] for part in DISPOSITIONS)] for key, parts in sums.items()
+    }
 
 
 def reported_reconciliation(report):
     figures = {}
     for table in report["reconciliation"]:
-        figures[table["table"], "rows"] = [table[each] for each in ("rows", *FATES)]
+        figures[table["table"], "rows"] = [table[field] for field in ("rows", *DISPOSITIONS)]
         for money in table["money"]:
-            amounts = [Decimal(money[each]) for each in ("total", *FATES)]
+            amounts = [Decimal(money[field]) for field in ("total", *DISPOSITIONS)]
             figures[table["table"], money["currency"]] = amounts
     return figures
 
 
 def expected_lines():
     lines = [
-        (each, each.position, each.account, rounded(each)) for each in POSTINGS if not each.voided
+        (posting, posting.position, posting.account, rounded(posting))
+        for posting in POSTINGS
+        if not posting.voided
     ]
-    lines += [(each, 0, "rounding", each.amount) for each in roundings()]
+    lines += [(rounding, 0, "rounding", rounding.amount) for rounding in roundings()]
     return {
         (
             str(UUID(bytes=row.voucher_id)),
@@ -98,13 +104,13 @@ def expected_lines():
 
 
 def follow_readme(site, *names):
-    """Runs its commands of those names, in its order. The site stands in for the sandbox."""
+    """Runs the named commands in the README's order. The site stands in for the sandbox."""
     outcomes = {}
     for program, *arguments in map(shlex.split, COMMANDS.splitlines()):
         if program == "python" and program in names:
             subprocess.run([sys.executable, *arguments], check=True)
         elif program == "export":
-            site.setenv(**dict(each.split("=") for each in arguments))
+            site.setenv(**dict(assignment.split("=") for assignment in arguments))
         elif program == "ac15" and arguments[0] in names:
             outcomes[arguments[0]] = site.passes(*arguments)
     assert {"python", *outcomes} >= set(names)
@@ -114,10 +120,10 @@ def follow_readme(site, *names):
 @pytest.fixture
 def make_ledger(make_site):
     """`make_ledger(target_server, legacy_server)` gives the generated rows and empty tables."""
-    made = []
+    sites = []
 
     def make(*servers):
-        made.append(site := make_site(*servers))
+        sites.append(site := make_site(*servers))
         (site.folder / "examples").symlink_to(EXAMPLES)
         site.legacy("DROP DATABASE IF EXISTS old_ledger")
         site.target("DROP DATABASE IF EXISTS new_ledger")
@@ -127,7 +133,7 @@ def make_ledger(make_site):
         return site
 
     yield make
-    for site in made:
+    for site in sites:
         site.legacy("DROP DATABASE old_ledger")
         site.target("DROP DATABASE new_ledger")
 
@@ -152,7 +158,7 @@ def migrates_and_reconciles(site):
 
     report = site.passes("verify", "--all", "--json").json
     assert reported_reconciliation(report) == expected_reconciliation()
-    trusted = [(each["table"], *each["trusted"]) for each in report["not_covered"]["selects"]]
+    trusted = [(select["table"], *select["trusted"]) for select in report["not_covered"]["selects"]]
     assert trusted == [("rounding_line", "difference")]
 
     assert set(site.target("SELECT * FROM line")) == expected_lines()
@@ -175,14 +181,14 @@ def migrates_and_reconciles(site):
     return report
 
 
-def test_the_readme_moves_the_ledger_accounts_for_the_rest_and_takes_it_back(make_ledger, server):
+def test_the_readme_moves_the_ledger_accounts_for_the_rest_and_undoes_it(make_ledger, server):
     site = make_ledger(server)
     migrates_and_reconciles(site)
     follow_readme(site, "clean")
     assert site.target.contents() == {}
 
 
-def test_the_rounding_line_does_not_hide_a_cent_that_legacy_lacks(make_ledger, server):
+def test_the_rounding_line_does_not_hide_a_cent_that_is_wrong_in_legacy(make_ledger, server):
     site = make_ledger(server)
     site.legacy("UPDATE posting SET amount = 1.21 WHERE amount = 1.2")
     follow_readme(site, "map")
@@ -192,7 +198,7 @@ def test_the_rounding_line_does_not_hide_a_cent_that_legacy_lacks(make_ledger, s
 
 @pytest.mark.sweep
 @pytest.mark.parametrize(("legacy", "version"), [("second_server", ""), ("old_server", "5.7")])
-def test_it_gives_the_same_from_another_server(request, server, legacy, version):
+def test_the_result_is_the_same_with_legacy_on_another_server(request, server, legacy, version):
     # Asked for in this order, the server is still there when its database is dropped.
     legacy_server = request.getfixturevalue(legacy)
     site = request.getfixturevalue("make_ledger")(server, legacy_server)
@@ -217,6 +223,8 @@ def test_the_readme_runs_in_a_shell_on_the_sandbox_and_no_mutant_survives(tmp_pa
         ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "845 rows match in every column; 37 rows left out; 21 rows set aside." in ran.stdout
+    assert (
+        "845 rows match in every mapped column; 37 rows left out; 21 rows set aside." in ran.stdout
+    )
     killed = re.search(r"(\d+) killed, 0 survived", ran.stdout)
     assert killed and int(killed[1]) >= 25

@@ -1,4 +1,4 @@
-"""Ways in which a MySQL value or row is misread on its way out, and arrives whole instead."""
+"""Ways in which a MySQL value or row could be misread. Each must arrive unchanged."""
 
 import pytest
 from small_tables import fails, migrates, one_table, section, small_chunks
@@ -141,12 +141,12 @@ def with_seven_rows(site, kinds, *target, **options):
 
 def reads_each_row_once(site, tables):
     written = site.passes("map", "--all", "--json").json["tables"]
-    assert [(each["inserted"], each["unchanged"]) for each in written] == [(7, 0)] * tables
-    for each in written:
-        stored = site.target.value(f"SELECT GROUP_CONCAT(n ORDER BY n) FROM {each['table']}")
-        assert stored == "1,2,3,4,5,6,7", each["table"]
+    assert [(table["inserted"], table["unchanged"]) for table in written] == [(7, 0)] * tables
+    for table in written:
+        stored = site.target.value(f"SELECT GROUP_CONCAT(n ORDER BY n) FROM {table['table']}")
+        assert stored == "1,2,3,4,5,6,7", table["table"]
     compared = site.passes("verify", "--all", "--json").json["tables"]
-    assert [each["target_rows"] for each in compared] == [7] * tables
+    assert [table["target_rows"] for table in compared] == [7] * tables
 
 
 def test_a_key_of_any_type_is_paged_matched_and_undone(any_blank, monkeypatch):
@@ -157,7 +157,7 @@ def test_a_key_of_any_type_is_paged_matched_and_undone(any_blank, monkeypatch):
         any_blank.legacy(f"UPDATE {table} SET n = -n")
     assert fails(any_blank, "verify", "--all") == [("n", "differing", 7)] * 16
     written = any_blank.passes("map", "--all", "--json").json["tables"]
-    assert [each["updated"] for each in written] == [7] * 16
+    assert [table["updated"] for table in written] == [7] * 16
     any_blank.passes("clean", "--all")
     assert any_blank.target.contents() == {}
 
@@ -217,11 +217,11 @@ def test_a_query_during_a_stream_is_an_error_and_not_a_short_result(blank, monke
     small_chunks(monkeypatch)
     one_table(blank, "id INT PRIMARY KEY", rows="(1), (2), (3), (4), (5)")
     with Session("legacy", blank.server.endpoint, blank.legacy.name) as session:
-        batches = session.stream("SELECT id FROM t ORDER BY id")
-        assert next(batches) == [("1",), ("2",)]
+        blocks = session.stream("SELECT id FROM t ORDER BY id")
+        assert next(blocks) == [("1",), ("2",)]
         with pytest.raises(RuntimeError, match="while it streams"):
             session.rows("SELECT 1")
-        assert list(batches) == [[("3",), ("4",)], [("5",)]]
+        assert list(blocks) == [[("3",), ("4",)], [("5",)]]
 
 
 def test_values_that_driver_types_would_change_are_copied_exactly(any_blank):
@@ -264,7 +264,7 @@ def test_colons_percents_and_question_marks_in_users_sql_are_not_parameters(blan
         assert blank.target("SELECT * FROM t") == [("1", "%(a)s :1 ?"), ("3", "%s")]
 
 
-def test_values_are_converted_by_their_meaning_and_not_their_spelling(any_blank):
+def test_values_are_converted_by_their_meaning_and_not_their_written_form(any_blank):
     one_table(
         any_blank,
         "id INT PRIMARY KEY, padded INT(5) ZEROFILL, cents DECIMAL(6,2) ZEROFILL, to_bit INT, "

@@ -84,12 +84,12 @@ def with_shop(site, mapping=MAPPING):
 
 @contextmanager
 def following(site, **options):
-    """Gives a function that runs SQL on legacy, and then a round. The whole pass is done."""
+    """Gives a function that runs SQL on legacy, and then a round. `.first` is the first round."""
     with closing(Migration(site.folder / "mapping.toml").follow(**options)) as rounds:
 
         def after(*statements):
-            for each in statements:
-                site.legacy(each)
+            for sql in statements:
+                site.legacy(sql)
             return next(rounds)
 
         after.first = next(rounds)
@@ -97,12 +97,13 @@ def following(site, **options):
 
 
 def did(round_):
+    """The rows inserted, updated, pruned and waiting."""
     assert round_.position, round_.warnings
     return round_.inserted, round_.updated, round_.pruned, round_.waiting
 
 
-def whole(round_):
-    return {each.table: each.reason for each in round_.whole_passes}
+def resyncs(round_):
+    return {resync.table: resync.reason for resync in round_.whole_passes}
 
 
 def all_verifies(site, batches=(1, 2)):

@@ -1,22 +1,22 @@
-"""The binary log's traps."""
+"""`follow` reads keys of every type from the binary log, and loses no change in it."""
 
 import threading
 from contextlib import contextmanager
 
 import pytest
-from following import LEGACY_SQL, all_verifies, did, following, logging_server, whole, with_shop
+from following import LEGACY_SQL, all_verifies, did, following, logging_server, resyncs, with_shop
 from sites import LEGACY, Database
 from small_tables import one_table
 from waiting import wait_until
 
-from fixture.binlog.images import Rows
+from fixture.binlog.images import LoggedRows
 from fixture.binlog.server import end_of_log
-from fixture.commands.follow.changes import Changes
 from fixture.db.session import Session
+from fixture.follow.changes import ChangeCollector
 
 pytestmark = [pytest.mark.servers, pytest.mark.long]
 
-# A type, and two values of it. The rows have other columns that the package misreads.
+# A type, and two values of it. The rows have other columns that mysql-replication misreads.
 KEYS = {
     "tinyint unsigned": ("200", "255"),
     "mediumint": ("-8388608", "-1"),
@@ -49,11 +49,12 @@ def setting(site, name, value):
 
 def copying(site, types):
     mapping = ""
-    for at, kind in enumerate(types):
-        site.legacy(f"""CREATE TABLE t{at} (doc json, zero datetime DEFAULT '0000-00-00', raw blob,
-            flags set('a','b'), k {kind} NOT NULL PRIMARY KEY, n int)""")
-        site.target(f"CREATE TABLE t{at} (k {kind} NOT NULL PRIMARY KEY, n int)")
-        mapping += f"""[tables.t{at}]\nfrom = "t{at}"\nkey = ["k"]\ncolumns = {{ k = "k", n = "n" }}
+    for index, kind in enumerate(types):
+        site.legacy(f"""CREATE TABLE t{index} (doc json, zero datetime DEFAULT '0000-00-00',
+            raw blob, flags set('a','b'), k {kind} NOT NULL PRIMARY KEY, n int)""")
+        site.target(f"CREATE TABLE t{index} (k {kind} NOT NULL PRIMARY KEY, n int)")
+        mapping += f"""[tables.t{index}]\nfrom = "t{index}"\nkey = ["k"]
+            columns = {{ k = "k", n = "n" }}
             ignore = ["doc", "zero", "raw", "flags"]\n"""
     site.legacy("CREATE TABLE one (k int PRIMARY KEY); INSERT INTO one VALUES (1)")
     site.target("CREATE TABLE one (k int PRIMARY KEY)")
@@ -76,12 +77,12 @@ def test_each_type_of_key_is_read_from_the_log(logged, metadata):
             "UPDATE t{0} SET k = {2}": (13, 0, 13, 0),
             "DELETE FROM t{}": (0, 0, 13, 0),
         }.items():
-            round_ = after(*(sql.format(at, *values) for at, values in rows))
-            assert (did(round_), whole(round_)) == (expected, {})
+            round_ = after(*(sql.format(index, *values) for index, values in rows))
+            assert (did(round_), resyncs(round_)) == (expected, {})
     all_verifies(logged, [1])
 
 
-def test_a_zero_date_is_a_key_like_any_other_and_a_year_gets_a_whole_pass(logged):
+def test_a_zero_date_is_a_key_like_any_other_and_a_year_gets_a_full_resync(logged):
     copying(logged, ["year"])
     logged.legacy(
         "CREATE TABLE days (d date, t datetime, s timestamp, n int, PRIMARY KEY (d, t, s))"
@@ -100,22 +101,22 @@ def test_a_zero_date_is_a_key_like_any_other_and_a_year_gets_a_whole_pass(logged
             "DELETE FROM days": (0, 0, 2, 0),
         }.items():
             round_ = after(sql)
-            assert (did(round_), whole(round_)) == (expected, {})
+            assert (did(round_), resyncs(round_)) == (expected, {})
         round_ = after("INSERT INTO t0 (k) VALUES (2024)")
     assert did(round_) == (1, 0, 0, 0)
-    assert whole(round_)["t0"].endswith("which is not read from the log")
+    assert resyncs(round_)["t0"].endswith("which is not read from the log")
 
 
 def test_a_key_is_found_behind_a_value_of_any_type(logged):
     values = {
-        **{kind: its[0] for kind, its in KEYS.items()},
+        **{kind: first for kind, (first, _) in KEYS.items()},
         **dict.fromkeys(["float", "double", "bit(9)", "year", "time(3)", "datetime(6)"], "0"),
         **dict.fromkeys(["char(255)", "tinytext", "mediumblob", "longtext"], "REPEAT('x', 255)"),
         "decimal(65,30)": "-1",
         "point": "POINT(1, 2)",
         "json": "JSON_ARRAY(REPEAT('x', 99))",
     }
-    names = [f"c{at}" for at in range(len(values))]
+    names = [f"c{index}" for index in range(len(values))]
     listed = ", ".join(map(" ".join, zip(names, values, strict=True)))
     logged.legacy(
         f"CREATE TABLE wide ({listed}, k int PRIMARY KEY); INSERT INTO wide (k) VALUES (1)"
@@ -137,7 +138,7 @@ def test_a_key_is_found_behind_a_value_of_any_type(logged):
             ),
         }.items():
             round_ = after(sql)
-            assert (did(round_), whole(round_)) == (expected, {})
+            assert (did(round_), resyncs(round_)) == (expected, {})
 
 
 def test_a_minimal_image_serves_unless_it_lacks_a_key(shop):
@@ -147,10 +148,10 @@ def test_a_minimal_image_serves_unless_it_lacks_a_key(shop):
             "UPDATE share SET amount = 1; UPDATE share SET closed = 1 WHERE id = 2",
             "UPDATE account SET uid = 5 WHERE uid = 1",
         )
-        assert (did(round_), whole(round_)) == ((1, 1, 2, 0), {})
+        assert (did(round_), resyncs(round_)) == ((1, 1, 2, 0), {})
         round_ = after("UPDATE share SET campus = 9 WHERE id = 1")
         assert did(round_) == (1, 0, 1, 0)
-        assert whole(round_) == {"stake": "the log leaves out uid. Set binlog_row_image = FULL"}
+        assert resyncs(round_) == {"stake": "the log leaves out uid. Set binlog_row_image = FULL"}
     all_verifies(shop)
 
 
@@ -164,23 +165,24 @@ def test_a_compressed_transaction_is_not_skipped(shop):
         round_ = after(
             f"BEGIN; INSERT INTO account VALUES {many}; DELETE FROM line WHERE id = 1; COMMIT"
         )
-        assert (did(round_), "wallet" in whole(round_)) == ((3000, 0, 1, 0), not by_keys)
-        assert whole(after()) == {}
+        assert (did(round_), "wallet" in resyncs(round_)) == ((3000, 0, 1, 0), not by_keys)
+        assert resyncs(after()) == {}
         all_events = shop.legacy(f"SHOW BINLOG EVENTS IN '{round_.position.partition(':')[0]}'")
     assert any("payload" in row[2] or "compressed" in row[2] for row in all_events)
     all_verifies(shop)
 
 
-def test_an_event_that_is_not_understood_gets_a_whole_pass_of_everything(shop, monkeypatch):
+def test_an_event_that_is_not_understood_gets_a_full_resync_of_everything(shop, monkeypatch):
     if not is_mysql_8(shop):
         pytest.skip("only MySQL has this event")
     monkeypatch.setattr("fixture.binlog.connection.TRANSACTION_PAYLOAD", 255)
-    monkeypatch.setattr("fixture.binlog.events._WITHOUT_CHANGES", (34,))
+    monkeypatch.setattr("fixture.binlog.events._TYPES_WITHOUT_CHANGES", (34,))
     with following(shop) as after:
         round_ = after("SET binlog_transaction_compression = ON; UPDATE account SET balance = 1")
     assert did(round_) == (0, 2, 0, 0)
     assert (
-        list(whole(round_).values()) == ["the log has an event that is not understood: type 40"] * 4
+        list(resyncs(round_).values())
+        == ["the log has an event that is not understood: type 40"] * 4
     )
 
 
@@ -195,7 +197,7 @@ def test_an_xa_transaction_counts_when_it_commits(shop):
         prepare("one", 1)
         assert did(after()) == (0, 0, 0, 0)
         round_ = after("XA COMMIT 'one'")
-        assert (did(round_), whole(round_)) == ((0, 2, 0, 0), {})
+        assert (did(round_), resyncs(round_)) == ((0, 2, 0, 0), {})
         prepare("two", 2)
         assert did(after("XA ROLLBACK 'two'")) == (0, 0, 0, 0)
         prepare("three", 3)
@@ -208,7 +210,7 @@ def test_an_xa_transaction_counts_when_it_commits(shop):
 
 
 @contextmanager
-def in_the_gap(site, sql):
+def logged_but_invisible(site, sql):
     """The log has the change, and no SELECT sees it yet."""
     writer = Database(site.legacy_server.endpoint)
     with Session("legacy", site.legacy_server.endpoint, LEGACY) as session, writer.connection:
@@ -221,16 +223,16 @@ def in_the_gap(site, sql):
         thread.join()
 
 
-@pytest.mark.parametrize("when", ["the first pass", "a round"])
+@pytest.mark.parametrize("when", ["the first resync", "a round"])
 def test_a_change_that_is_logged_before_it_can_be_seen_is_not_lost(shop, when):
     if not is_mysql_8(shop):
         pytest.skip("only MySQL has this delay")
     sql = f"UPDATE {LEGACY}.account SET balance = 101 WHERE uid = 1"
     if when == "a round":
-        with following(shop) as after, in_the_gap(shop, sql):
+        with following(shop) as after, logged_but_invisible(shop, sql):
             assert did(after()) == (0, 1, 0, 0)
     else:
-        with in_the_gap(shop, sql), following(shop):
+        with logged_but_invisible(shop, sql), following(shop):
             pass
     assert shop.target.value("SELECT MAX(cents) FROM wallet") == "10100"
 
@@ -240,42 +242,42 @@ def test_a_dump_that_ends_inside_a_transaction_is_read_again(logged, monkeypatch
     rows = ",".join(f"({n}, 'old', REPEAT('x', 60000))" for n in range(300))
     columns, more = "id int PRIMARY KEY, payee char(3)", 'ignore = ["memo"]'
     one_table(logged, f"{columns}, memo text", columns, rows, more=more)
-    dumps, note = [], Changes.note
+    dumps, collect = [], ChangeCollector.collect
 
-    def kill_and_note(changes, event):
-        if isinstance(event, Rows) and not dumps:
+    def kill_and_collect(changes, event):
+        if isinstance(event, LoggedRows) and not dumps:
             asked = "SELECT id FROM information_schema.processlist WHERE command = 'Binlog Dump'"
             dumps.extend(logged.legacy(asked))
-            logged.legacy(f"KILL QUERY {max(int(each) for (each,) in dumps)}")
-        note(changes, event)
+            logged.legacy(f"KILL QUERY {max(int(thread) for (thread,) in dumps)}")
+        collect(changes, event)
 
     with following(logged) as after:
-        monkeypatch.setattr(Changes, "note", kill_and_note)
+        monkeypatch.setattr(ChangeCollector, "collect", kill_and_collect)
         assert did(after("UPDATE t SET payee = 'new'")) == (0, 300, 0, 0)
     assert dumps
 
 
-def test_a_large_transaction_gets_a_whole_pass(shop, monkeypatch):
-    monkeypatch.setattr("fixture.commands.follow.changes.LARGE_TRANSACTION", 3)
+def test_a_large_transaction_gets_a_full_resync(shop, monkeypatch):
+    monkeypatch.setattr("fixture.follow.changes.LARGE_TRANSACTION_ROWS", 3)
     with following(shop) as after:
         assert (
-            whole(after("UPDATE account SET balance = 1", "UPDATE account SET balance = 2")) == {}
+            resyncs(after("UPDATE account SET balance = 1", "UPDATE account SET balance = 2")) == {}
         )
         round_ = after("UPDATE line SET price = 1")
-    assert (did(round_), whole(round_)) == (
+    assert (did(round_), resyncs(round_)) == (
         (0, 3, 0, 0),
-        {"item": "one transaction changed much of it"},
+        {"item": "one transaction changed a large share of its rows"},
     )
 
 
-def test_a_position_that_is_gone_is_named_and_a_whole_pass_made(shop):
+def test_a_lost_position_gets_a_full_resync_that_names_the_cause(shop):
     def reasons(*statements):
         shop.legacy("UPDATE account SET balance = balance + 1")
-        for each in statements:
-            shop.legacy(each)
-        return {each["reason"] for each in all_verifies(shop)["last_round"]["whole_passes"]}
+        for sql in statements:
+            shop.legacy(sql)
+        return {resync["reason"] for resync in all_verifies(shop)["last_round"]["whole_passes"]}
 
-    assert reasons() == {"there is no position to go on from"}
+    assert reasons() == {"there is no stored position to resume from"}
     shop.legacy("UPDATE account SET balance = 0; FLUSH LOGS")
     purge = f"PURGE BINARY LOGS TO '{shop.legacy('SHOW BINARY LOGS')[-1][0]}'"
     wait_until(lambda: len(shop.legacy(f"{purge}; SHOW BINARY LOGS")) == 1)
@@ -289,7 +291,9 @@ def test_a_position_that_is_gone_is_named_and_a_whole_pass_made(shop):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("version", ["5.7", "8.0", "8.4", "9.6", "mariadb"])
-def test_each_server_as_legacy_with_the_least_rights_and_then_another(make_site, logging, version):
+def test_any_server_can_be_followed_with_the_least_grants_and_then_replaced(
+    make_site, logging, version
+):
     with logging_server(version, ["--server-id=2"]) as legacy:
         site = with_shop(make_site(logging, legacy))
         site.legacy(f"""DELETE FROM mysql.user WHERE user = '';
@@ -302,7 +306,7 @@ def test_each_server_as_legacy_with_the_least_rights_and_then_another(make_site,
         site.legacy("""UPDATE share SET campus = 250; DELETE FROM orders LIMIT 1; XA START 'x';
             DELETE FROM account LIMIT 1; XA END 'x'; XA PREPARE 'x'; XA COMMIT 'x'""")
         last = all_verifies(site)["last_round"]
-        assert (last["inserted"], last["pruned"], [e["table"] for e in last["whole_passes"]]) == (
+        assert (last["inserted"], last["pruned"], [r["table"] for r in last["whole_passes"]]) == (
             2,
             6,
             ["item"],
@@ -312,5 +316,5 @@ def test_each_server_as_legacy_with_the_least_rights_and_then_another(make_site,
         with copy.connection:
             copy(LEGACY_SQL)
         site.setenv(**{k.replace("_DB_", "_LEGACY_"): v for k, v in another.env().items()})
-        reasons = {each["reason"] for each in all_verifies(site)["last_round"]["whole_passes"]}
+        reasons = {resync["reason"] for resync in all_verifies(site)["last_round"]["whole_passes"]}
         assert reasons == {"legacy is another server or database than before"}

@@ -6,12 +6,12 @@ from contextlib import suppress
 import pytest
 from sites import LEGACY
 
-from fixture.binlog.events import Log, NotUnderstood
-from fixture.binlog.images import Rows
-from fixture.binlog.plain import Rewriter
+from fixture.binlog.events import BinaryLog, UnknownEvent
+from fixture.binlog.images import LoggedRows
+from fixture.binlog.rewriter import EventRewriter
 from fixture.binlog.server import end_of_log
-from fixture.binlog.statements import Statement
-from fixture.binlog.values import Unreadable
+from fixture.binlog.statements import LoggedStatement
+from fixture.binlog.values import UnreadableRows
 from fixture.db.schema import read_table
 from fixture.db.session import Session
 from fixture.errors import Ac15Error
@@ -29,20 +29,20 @@ KEYS = {
     "stamp": ("timestamp(1) NULL", "'2024-03-31 02:30:00.5'"),
 }
 # By type of event: a query, a table map, rows, partial rows, a compressed transaction. Most damage
-# is where the package does not stumble over it, as that ends the reading.
+# is where mysql-replication does not fail on it, as that ends the reading.
 DAMAGED_BODIES = {2: 0.05, 19: 0.05, 23: 0.7, 24: 0.7, 25: 0.7, 30: 0.7, 31: 0.7, 32: 0.7}
 DAMAGED_BODIES |= {39: 0.7, 40: 0.5}
-BODY_AT = 32
+BODY_OFFSET = 32
 PIECES = [*"'\"`\\;#\n\0 ()é", "/*", "/* ", "*/", "/*!50001", "/*M!", "-- ", "\\'", '\\"', " FOR "]
 PIECES += ["SET STATEMENT ", "SET STATEMENT a FOR ", "CREATE TABLE ", " SELECT ", "XA END ", "t"]
 PIECES += ["INSERT INTO ", "`AC15_"]
 
 
-def read_whole(statement):
+def read_every_property(statement):
     if statement.changes_nothing:
-        return statement.ends_transaction, statement.xa("END")
+        return statement.ends_transaction, statement.xa_id("END")
     return (
-        statement.is_definition,
+        statement.is_ddl,
         statement.verb,
         statement.is_about_database,
         statement.may_name("t"),
@@ -56,14 +56,14 @@ def test_any_statement_is_read():
     starts = ("", "CREATE TABLE ", "SET STATEMENT ")
     texts += [start + piece * 50_000 for piece in PIECES for start in starts]
     for text in texts:
-        read_whole(Statement("shop", text, chance.random() < 0.5))
+        read_every_property(LoggedStatement("shop", text, chance.random() < 0.5))
 
 
 def damaged(event, chance):
     data = bytearray(event)
     for _ in range(chance.randint(1, 3)):
-        at, length = chance.randrange(len(data) + 1), chance.choice([1, 1, 1, 1, 4])
-        data[at : at + length] = chance.choice(
+        offset, length = chance.randrange(len(data) + 1), chance.choice([1, 1, 1, 1, 4])
+        data[offset : offset + length] = chance.choice(
             [
                 chance.randbytes(length),
                 chance.randbytes(length),
@@ -82,35 +82,42 @@ def test_damaged_events_end_in_rows_or_our_own_error(logged, monkeypatch):
     changes = f"""INSERT INTO t VALUES {row}, {row}; UPDATE t SET j = JSON_SET(j, '$[0]', 7);
         DELETE FROM t; ALTER TABLE t COMMENT 'c';"""
     with Session("legacy", logged.server.endpoint, LEGACY) as session:
-        table, log, start = read_table(session.rows, "t"), Log(session, 0), end_of_log(session)
+        table, log, start = (
+            read_table(session.rows, "t"),
+            BinaryLog(session, 0),
+            end_of_log(session),
+        )
         session.rollback()
         logged.legacy(changes * 8)
         if session.version.startswith(("8.", "9.")):
             logged.legacy("SET binlog_row_value_options = PARTIAL_JSON;" + changes)
             logged.legacy("SET binlog_transaction_compression = ON;" + changes)
-        birth, end = log.birth(start.file), end_of_log(session)
-        keys, chance, plain = [table.columns[key] for key in KEYS], random.Random(1), Rewriter.plain
+        created_at, end = log.file_created_at(start.file), end_of_log(session)
+        keys = [table.columns[key] for key in KEYS]
+        chance, simplify = random.Random(1), EventRewriter.simplify
 
         def damaging(rewriter, event):
             if chance.random() < 0.01:
                 event = damaged(event, chance)
             elif chance.random() < DAMAGED_BODIES.get(event[4], 0):
-                event = event[:BODY_AT] + damaged(event[BODY_AT:], chance)
-            return plain(rewriter, event)
+                event = event[:BODY_OFFSET] + damaged(event[BODY_OFFSET:], chance)
+            return simplify(rewriter, event)
 
-        monkeypatch.setattr(Rewriter, "plain", damaging)
+        monkeypatch.setattr(EventRewriter, "simplify", damaging)
         seen = set()
         for _ in range(150):
             with suppress(Ac15Error):
-                for event in log.events(start, birth, end, [LEGACY]):
+                for event in log.events(start, created_at, end, [LEGACY]):
                     seen.add(type(event))
-                    if isinstance(event, Statement):
-                        read_whole(event)
-                    elif isinstance(event, Rows):
-                        with suppress(Unreadable):
+                    if isinstance(event, LoggedStatement):
+                        read_every_property(event)
+                    elif isinstance(event, LoggedRows):
+                        with suppress(UnreadableRows):
                             list(event.images(table, keys))
-        monkeypatch.setattr(Rewriter, "plain", lambda it, event: plain(it, damaged(event, chance)))
+        monkeypatch.setattr(
+            EventRewriter, "simplify", lambda self, event: simplify(self, damaged(event, chance))
+        )
         for _ in range(30):
             with suppress(Ac15Error):
-                log.birth(start.file)
-    assert seen >= {Rows, Statement, NotUnderstood}
+                log.file_created_at(start.file)
+    assert seen >= {LoggedRows, LoggedStatement, UnknownEvent}

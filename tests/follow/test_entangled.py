@@ -15,7 +15,7 @@ NEW_KEY = "UPDATE p SET id = 9 WHERE id = 1; UPDATE k SET p = 9 WHERE p = 1"
 NEW_NAME = "UPDATE p SET name = 'eve' WHERE id = 1; UPDATE k SET name = 'eve' WHERE name = 'ann'"
 
 
-def family(site, action="RESTRICT"):
+def parents_and_children(site, action="RESTRICT"):
     parent, child = (
         "id int PRIMARY KEY, name char(3) NOT NULL UNIQUE",
         "id int PRIMARY KEY, p int, name char(3)",
@@ -31,7 +31,7 @@ def family(site, action="RESTRICT"):
     return site
 
 
-def statements(site):
+def statement_count(site):
     return int(site.target("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
 
 
@@ -42,8 +42,8 @@ def is_like_legacy(site):
 
 @pytest.mark.parametrize("action", ["RESTRICT", "CASCADE"])
 @pytest.mark.parametrize("sql", [SWAP, NEW_KEY, NEW_NAME], ids=["swap", "key", "value"])
-def test_follow_and_prune_carry_them(logged, sql, action):
-    with following(family(logged, action)) as after:
+def test_follow_and_prune_move_rows_that_block_one_another(logged, sql, action):
+    with following(parents_and_children(logged, action)) as after:
         assert after(sql).waiting == 0
     assert is_like_legacy(logged)
     all_verifies(logged, [1])
@@ -56,8 +56,8 @@ def test_follow_and_prune_carry_them(logged, sql, action):
     assert logged.target.contents() == {}
 
 
-def test_a_parent_that_has_to_wait_does_not_hold_them_up(logged):
-    with following(family(logged)) as after:
+def test_a_parent_that_has_to_wait_does_not_hold_up_rows_that_move_together(logged):
+    with following(parents_and_children(logged)) as after:
         round_ = after("DELETE FROM p WHERE id = 3", NEW_KEY)
     assert (round_.waiting, [f.kind for f in round_.findings]) == (1, ["in_use"])
     assert logged.target("SELECT id FROM p ORDER BY id") == [("2",), ("3",), ("9",)]
@@ -65,15 +65,15 @@ def test_a_parent_that_has_to_wait_does_not_hold_them_up(logged):
 
 @pytest.mark.parametrize("sql", [SWAP, NEW_KEY, NEW_NAME], ids=["swap", "key", "value"])
 def test_someone_else_s_child_keeps_its_parent(logged, sql):
-    with following(family(logged)) as after:
+    with following(parents_and_children(logged)) as after:
         logged.target("INSERT INTO k VALUES (50, 1, 'ann')")
         assert after(sql).waiting > 0
     assert logged.run("map", "--all", "--prune").code == 1
     assert logged.target.value("SELECT name FROM p WHERE id = 1") == "ann"
 
 
-def test_so_does_one_that_the_account_cannot_see(logged):
-    family(logged).use_account(LEAST_PRIVILEGES)
+def test_a_child_that_the_account_cannot_see_keeps_its_parent(logged):
+    parents_and_children(logged).use_account(LEAST_PRIVILEGES)
     logged.target(f"""DROP DATABASE IF EXISTS crm; CREATE DATABASE crm;
         CREATE TABLE crm.note (p int, FOREIGN KEY (p) REFERENCES {logged.target.name}.p (id))""")
     with following(logged) as after:
@@ -113,9 +113,9 @@ def test_a_bad_row_costs_a_few_statements(logged, sql):
     columns, rows = "id int PRIMARY KEY, n int", ", ".join(f"({n}, 1)" for n in range(200))
     one_table(logged, columns, f"{columns} CHECK (n > 0)", rows)
     with following(logged) as after:
-        before = statements(logged)
+        before = statement_count(logged)
         round_ = after(sql)
-        assert statements(logged) - before < 200 * 6
+        assert statement_count(logged) - before < 200 * 6
     assert (round_.waiting, [(f.kind, f.rows) for f in round_.findings]) == (
         200,
         [("rejected", 200)],
@@ -123,7 +123,7 @@ def test_a_bad_row_costs_a_few_statements(logged, sql):
 
 
 def test_someone_else_s_child_does_not_pass_to_a_parent_that_takes_over_the_value(logged):
-    with following(family(logged)) as after:
+    with following(parents_and_children(logged)) as after:
         logged.target("INSERT INTO k VALUES (50, NULL, 'cy')")
         sql = """DELETE FROM k WHERE id = 3; DELETE FROM p WHERE id = 3;
             UPDATE p SET name = 'cy' WHERE id = 2; UPDATE k SET name = 'cy' WHERE id = 2"""
@@ -132,9 +132,9 @@ def test_someone_else_s_child_does_not_pass_to_a_parent_that_takes_over_the_valu
     assert logged.target.value("SELECT id FROM p WHERE name = 'cy'") == "3"
 
 
-def test_they_move_once_that_child_is_gone(logged, monkeypatch):
-    monkeypatch.setattr("fixture.commands.follow.follower.TOGETHER_SHARE", 10**9)
-    with following(family(logged)) as after:
+def test_blocked_rows_move_once_someone_else_s_child_is_gone(logged, monkeypatch):
+    monkeypatch.setattr("fixture.follow.applier.MAX_JOINT_RETRY_SHARE", 10**9)
+    with following(parents_and_children(logged)) as after:
         logged.target("INSERT INTO k VALUES (50, 1, NULL)")
         assert after(NEW_KEY).waiting > 0
         logged.target("DELETE FROM k WHERE id = 50")
@@ -142,7 +142,7 @@ def test_they_move_once_that_child_is_gone(logged, monkeypatch):
 
 
 def test_a_swap_does_not_take_along_the_children_that_legacy_left_alone(logged):
-    with following(family(logged, "CASCADE")) as after:
+    with following(parents_and_children(logged, "CASCADE")) as after:
         assert did(after(SWAP.rpartition(";")[0])) == (0, 2, 0, 0)
     assert is_like_legacy(logged)
 
@@ -162,6 +162,6 @@ def test_a_parent_that_cannot_go_costs_few_statements(logged):
     logged.target("CREATE TABLE note (t int, FOREIGN KEY (t) REFERENCES t (id))")
     with following(logged) as after:
         logged.target("INSERT INTO note SELECT id FROM t")
-        before = statements(logged)
+        before = statement_count(logged)
         assert did(after("DELETE FROM t WHERE id > 0")) == (0, 0, 0, 100)
-        assert statements(logged) - before < 100 * 6
+        assert statement_count(logged) - before < 100 * 6

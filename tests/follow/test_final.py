@@ -1,4 +1,4 @@
-"""The verdict of `follow --final`, its checkpoint, and what it goes on from."""
+"""The verdict of `follow --final`, its checkpoint, and the position that it resumes from."""
 
 import json
 import re
@@ -22,22 +22,22 @@ WRITERS = (
 )
 
 
-def passes_made(site):
-    return [each["table"] for each in all_verifies(site)["last_round"]["whole_passes"]]
+def resynced_sections(site):
+    return [resync["table"] for resync in all_verifies(site)["last_round"]["whole_passes"]]
 
 
 def test_a_pass_gives_the_figures_of_verify_and_says_what_it_rests_on(shop):
     shop.legacy("UPDATE share SET closed = 1 WHERE id = 2")
     out = shop.passes("follow", "--final", "--html", "page.html").out
     assert re.search(r"\nwallet.cents +150\.125 +150\.13 +0\.005 +1\n", out)
-    assert "8 rows match in every column; 1 row left out. Run `ac15 seal`" in out
+    assert "8 rows match in every mapped column; 1 row left out. Run `ac15 seal`" in out
     page = " ".join(re.sub("<[^>]*>", " ", (shop.folder / "page.html").read_text()).split())
     for text in ("PASS", "cents 150.125 0.005 150.13 150.13", "What it rests on"):
         assert text in page
 
 
 @pytest.mark.parametrize("flags", [(), ("--switch-early",)], ids=["pause", "early"])
-def test_an_amount_that_was_not_logged_is_mended_in_the_same_run(shop, flags):
+def test_an_amount_that_was_not_logged_is_corrected_in_the_same_run(shop, flags):
     shop.passes("follow", "--final")
     shop.legacy("SET sql_log_bin = 0; UPDATE line SET price = 4.01 WHERE id = 1")
     out = shop.passes("follow", "--final", *flags).out
@@ -54,7 +54,7 @@ def test_an_amount_that_was_not_logged_is_mended_in_the_same_run(shop, flags):
         ("INSERT INTO item VALUES (99, NULL, NULL)", ("item", None, "extra", 1)),
     ],
 )
-def test_a_change_in_the_target_fails_it_and_is_kept(shop, sql, cause):
+def test_a_change_in_the_target_fails_the_verdict_and_is_kept(shop, sql, cause):
     with following(shop):
         shop.target(sql)
     before = shop.target("SELECT * FROM item"), shop.target("SELECT * FROM stake")
@@ -83,7 +83,7 @@ def test_ready_comes_first_and_the_verdict_is_of_that_moment(shop):
 @pytest.mark.parametrize("apart", [False, True], ids=["one server", "two servers"])
 def test_every_worker_reads_the_snapshots_of_ready(make_site, logging, server, monkeypatch, apart):
     monkeypatch.setattr("fixture.commands.verdict.snapshots.PARALLEL_FROM_ROWS", 0)
-    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 1)
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", 1)
     shop = with_shop(make_site(server if apart else logging, logging))
     migration = Migration(shop.folder / "mapping.toml", execution=Execution(jobs=3))
     everything = "DELETE FROM item; DELETE FROM ids; UPDATE wallet SET cents = 0"
@@ -151,7 +151,7 @@ def test_a_checkpoint_stands_until_a_row_is_changed(shop):
     assert shop.target.value("SELECT COUNT(*) FROM item") == "4"
 
 
-def test_after_a_rehearsal_it_goes_on(shop):
+def test_follow_goes_on_after_a_rehearsal(shop):
     shop.target("CREATE TABLE refund (item bigint, FOREIGN KEY (item) REFERENCES item (id))")
     shop.passes("follow", "--final")
     with following(shop) as after:
@@ -160,6 +160,15 @@ def test_after_a_rehearsal_it_goes_on(shop):
     assert (did(round_), round_.warnings[0].kind) == ((0, 3, 0, 0), "checkpoint_lifted")
     shop.legacy("DELETE FROM line WHERE id = 1")
     assert shop.passes("map2", "--all", "--prune", "--json").tables("pruned")["item"] == (1,)
+
+
+def test_a_seal_says_and_records_that_it_did_not_verify_later_writes(shop):
+    shop.passes("follow", "--final")
+    shop.target("DELETE FROM item LIMIT 1")
+    last_line = shop.passes("seal").out.splitlines()[-1]
+    assert last_line.endswith("The target has been written since then, and was NOT verified again.")
+    note = shop.target.value("SELECT note FROM ac15_seal WHERE event = 'sealed'")
+    assert "The target has been written since, in item (3 rows then, 2 now)." in note
 
 
 @pytest.mark.parametrize(
@@ -189,12 +198,12 @@ def test_a_seal_takes_the_checkpoint_s_verdict_unless_legacy_went_on(
     shop.legacy(in_legacy)
     sealed = shop.run("seal", "--json")
     assert (sealed.code, sealed.json["sealed"]) == (status, not status)
-    kinds = [each["kind"] for each in sealed.json["findings"] + sealed.json["warnings"]]
+    kinds = [finding["kind"] for finding in sealed.json["findings"] + sealed.json["warnings"]]
     assert [kind for kind in kinds if kind != "rounded"] == remarks
     assert status or sealed.json["verdict"]["verified_at"] == verdict["verified_at"]
 
 
-def test_nor_does_it_take_one_of_another_mapping_or_of_a_legacy_that_it_cannot_read(shop):
+def test_a_seal_reuses_no_verdict_after_a_failed_check_a_new_mapping_or_a_lost_legacy(shop):
     check = '[[checks]]\nname = "quiet"\non = "legacy"\ntables = ["wallet"]\n'
     check += 'sql = "SELECT * FROM sessions"'
     shop.use_mapping(MAPPING + check)
@@ -220,17 +229,17 @@ def test_each_mapping_file_has_a_checkpoint_of_its_own(shop):
     assert "the new system may be using it" in shop.refuses(2, "clean2", "--all").err
 
 
-def test_a_changed_mapping_or_another_command_calls_for_a_whole_pass(shop):
+def test_a_changed_mapping_or_another_command_calls_for_a_full_resync(shop):
     everything = ["wallet", "stake", "purchase", "item"]
     shop.passes("follow", "--final")
     shop.use_mapping(MAPPING.replace("scale = 2", 'scale = 2, rounding = "half_even"'))
-    assert passes_made(shop) == everything
+    assert resynced_sections(shop) == everything
     assert shop.target.value("SELECT MIN(cents) FROM wallet") == "5012"
     shop.passes("map", "--all")
-    assert passes_made(shop) == everything
+    assert resynced_sections(shop) == everything
 
 
-def test_clean_all_ends_it_and_takes_back_every_row(shop):
+def test_clean_all_undoes_every_row_once_follow_has_stopped(shop):
     with following(shop) as after:
         assert did(after("INSERT INTO account VALUES (3, 1); DELETE FROM line LIMIT 1")) == (
             1,

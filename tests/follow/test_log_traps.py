@@ -1,4 +1,4 @@
-"""Logs and servers that must neither stop the reader nor cost a whole pass."""
+"""Logs and servers that must neither stop the reader nor cost a full resync."""
 
 import struct
 import threading
@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 
 import pymysql
 import pytest
-from following import following, logging_server, whole, with_shop
+from following import following, logging_server, resyncs, with_shop
 from sites import LEGACY, TARGET, Database
 from waiting import wait_until
 
-from fixture.binlog import server
-from fixture.binlog.events import Ended, Log, NotUnderstood
-from fixture.binlog.images import Rows
-from fixture.binlog.plain import Rewriter
-from fixture.binlog.statements import Statement
-from fixture.binlog.values import Unreadable
+from fixture.binlog import commits, server
+from fixture.binlog.events import BinaryLog, TransactionEnd, UnknownEvent
+from fixture.binlog.images import LoggedRows
+from fixture.binlog.rewriter import EventRewriter
+from fixture.binlog.statements import LoggedStatement
+from fixture.binlog.values import UnreadableRows
 from fixture.db import schema
 from fixture.db.session import Session
 from fixture.errors import Ac15Error
@@ -23,7 +23,7 @@ from fixture.errors import Ac15Error
 pytestmark = pytest.mark.servers
 
 QUERY, WRITE_ROWS = 2, 30
-BODY_AT = 19
+BODY_OFFSET = 19
 
 
 def session_of(site):
@@ -46,23 +46,25 @@ def setting(site, name, value):
 
 @contextmanager
 def recording(site):
-    """Gives a list, which gets the block's events as it ends, without BEGIN and the commits."""
+    """Gives a list. After the block, it holds the block's events without BEGIN and commits."""
     with session_of(site) as session:
         start = server.end_of_log(session)
     events = []
     yield events
     with session_of(site) as session:
-        log = Log(session, patience_seconds=5)
-        for event in log.events(start, log.birth(start.file), server.end_of_log(session), [LEGACY]):
-            if event != Ended() and getattr(event, "sql", None) != "BEGIN":
+        log = BinaryLog(session, timeout_seconds=5)
+        for event in log.events(
+            start, log.file_created_at(start.file), server.end_of_log(session), [LEGACY]
+        ):
+            if event != TransactionEnd() and getattr(event, "sql", None) != "BEGIN":
                 events.append(event)
 
 
 def described(events):
     def describe(event):
-        if isinstance(event, Rows):
+        if isinstance(event, LoggedRows):
             return f"rows of {event.table}"
-        return event.sql if isinstance(event, Statement) else event
+        return event.sql if isinstance(event, LoggedStatement) else event
 
     return [describe(event) for event in events]
 
@@ -75,25 +77,29 @@ def inserted_ids(site, rows):
 
 def rewrite_events(monkeypatch, change):
     """As if the server had sent `change(event)`."""
-    plain = Rewriter.plain
-    monkeypatch.setattr(Rewriter, "plain", lambda self, event: plain(self, change(event)))
+    simplify = EventRewriter.simplify
+    monkeypatch.setattr(
+        EventRewriter, "simplify", lambda self, event: simplify(self, change(event))
+    )
 
 
-def test_a_definition_from_a_dump_costs_only_its_own_table_a_whole_pass(shop):
+def test_a_definition_from_a_dump_costs_only_its_own_table_a_full_resync(shop):
     with following(shop, max_prune=3) as after:
-        assert whole(after("--\n-- Sessions\n--\n/*!40000 ALTER TABLE sessions ADD m int */")) == {}
+        assert (
+            resyncs(after("--\n-- Sessions\n--\n/*!40000 ALTER TABLE sessions ADD m int */")) == {}
+        )
         round_ = after("--\n/*!40000 TRUNCATE line */")
-    assert whole(round_) == {"item": "legacy ran TRUNCATE on what it reads"}
+    assert resyncs(round_) == {"item": "legacy ran TRUNCATE on what it reads"}
 
 
 def test_what_a_server_skips_in_a_versioned_comment_does_not_count(logged):
     with recording(logged) as events:
         logged.legacy("/*!99999 FLUSH */ /*M!999999 FLUSH */ CREATE TABLE t (id int)")
-    assert [(event.verb, event.is_definition) for event in events] == [("CREATE", True)]
+    assert [(event.verb, event.is_ddl) for event in events] == [("CREATE", True)]
 
 
 @pytest.mark.parametrize(
-    ("flags", "expected"), [(0x80, []), (0, [NotUnderstood("type 100")])], ids=["marked", "not"]
+    ("flags", "expected"), [(0x80, []), (0, [UnknownEvent("type 100")])], ids=["marked", "not"]
 )
 def test_an_unknown_event_is_skipped_if_it_is_marked_ignorable(
     logged, monkeypatch, flags, expected
@@ -101,7 +107,9 @@ def test_an_unknown_event_is_skipped_if_it_is_marked_ignorable(
     def as_type_100(event):
         if b"padding" not in event:
             return event
-        return event[:4] + bytes([100]) + event[5:17] + struct.pack("<H", flags) + event[BODY_AT:]
+        return (
+            event[:4] + bytes([100]) + event[5:17] + struct.pack("<H", flags) + event[BODY_OFFSET:]
+        )
 
     rewrite_events(monkeypatch, as_type_100)
     with recording(logged) as events:
@@ -116,9 +124,9 @@ def test_a_statement_is_read_whatever_its_status_variables(logged, monkeypatch):
     def with_collations(event):
         if event[4] != QUERY:
             return event
-        at = BODY_AT + 11
-        length = int.from_bytes(event[at : at + 2], "little") + len(collations)
-        return event[:at] + struct.pack("<H", length) + collations + event[at + 2 :]
+        offset = BODY_OFFSET + 11
+        length = int.from_bytes(event[offset : offset + 2], "little") + len(collations)
+        return event[:offset] + struct.pack("<H", length) + collations + event[offset + 2 :]
 
     rewrite_events(monkeypatch, with_collations)
     with recording(logged) as events:
@@ -128,7 +136,7 @@ def test_a_statement_is_read_whatever_its_status_variables(logged, monkeypatch):
     ]
 
 
-def test_a_load_that_is_logged_as_a_statement_is_one(logged):
+def test_load_data_in_statement_format_is_read_as_a_statement(logged):
     file = logged.legacy_server.folder / "tmp" / "ids.txt"
     file.write_text("1\n2\n")
     logged.target("CREATE TABLE t (id int); SET binlog_format = STATEMENT")
@@ -184,9 +192,9 @@ def test_a_key_is_read_whatever_the_extra_data_of_its_rows(logged, monkeypatch):
     def with_extra(event):
         if event[4] != WRITE_ROWS:
             return event
-        at = BODY_AT + 8
-        length = int.from_bytes(event[at : at + 2], "little") + len(extra)
-        return event[:at] + struct.pack("<H", length) + extra + event[at + 2 :]
+        offset = BODY_OFFSET + 8
+        length = int.from_bytes(event[offset : offset + 2], "little") + len(extra)
+        return event[:offset] + struct.pack("<H", length) + extra + event[offset + 2 :]
 
     rewrite_events(monkeypatch, with_extra)
     logged.legacy("CREATE TABLE t (id int) PARTITION BY HASH (id) PARTITIONS 2")
@@ -205,7 +213,7 @@ def test_a_column_of_an_unknown_type_hides_only_the_keys_of_its_table(logged, mo
         logged.legacy("INSERT INTO t (id) VALUES (1); INSERT INTO u VALUES (2)")
     assert described(events) == ["rows of t", "rows of u"]
     assert inserted_ids(logged, events[1]) == ["2"]
-    with pytest.raises(Unreadable, match="the unknown type 200"):
+    with pytest.raises(UnreadableRows, match="the unknown type 200"):
         inserted_ids(logged, events[0])
 
 
@@ -237,7 +245,7 @@ def test_a_table_id_means_nothing_after_a_crash(make_site):
         site.legacy(f"CREATE TABLE t (id int); CREATE TABLE {TARGET}.u (id int)")
         with recording(site) as events:
             assert insert_after_crash(f"{LEGACY}.t") == insert_after_crash(f"{TARGET}.u")
-    assert [event.table for event in events if isinstance(event, Rows)] == ["t"]
+    assert [event.table for event in events if isinstance(event, LoggedRows)] == ["t"]
 
 
 @pytest.mark.long
@@ -265,16 +273,20 @@ def test_a_filter_is_read_as_its_server_reads_it(make_site, version, filters, is
 
 
 def test_a_log_inside_innodb_is_named_at_the_start(shop, monkeypatch):
-    monkeypatch.setattr(server, "_status", lambda _: ("binlog-000000.ibb", "16384", "", ""))
+    monkeypatch.setattr(server, "_log_status", lambda _: ("binlog-000000.ibb", "16384", "", ""))
     assert (
         "Legacy keeps it in InnoDB (binlog-000000.ibb), which `follow` cannot read. "
         "Start legacy without binlog_storage_engine."
     ) in shop.refuses(2, "follow").err
 
 
+def has_prepared_transaction(session):
+    return b", ACTIVE (PREPARED)" in session.rows_as_bytes("SHOW ENGINE INNODB STATUS")[0][2]
+
+
 @contextmanager
 def prepared_insert(site):
-    """Gives the connection that has prepared it, as 'x'."""
+    """Prepares an insert as the XA transaction 'x', and gives the connection that owns it."""
     site.legacy("CREATE TABLE t (id int)")
     owner = Database(site.legacy_server.endpoint)
     with owner.connection:
@@ -306,7 +318,7 @@ def meanwhile(site, database, sql):
 
 @contextmanager
 def slow_commits(site):
-    """Each takes a second."""
+    """Makes each commit take a second."""
     if is_mariadb(site):
         with (
             setting(site, "binlog_commit_wait_count", 9),
@@ -322,7 +334,7 @@ def slow_commits(site):
 def transaction_list(request, monkeypatch):
     """InnoDB drops transactions from a status that would be over a megabyte."""
     if request.param == "cut short":
-        monkeypatch.setattr(server, "_engine_status", lambda _: b"... truncated...\n")
+        monkeypatch.setattr(commits, "_engine_status", lambda _: b"... truncated...\n")
 
 
 @pytest.mark.usefixtures("transaction_list")
@@ -331,7 +343,7 @@ def test_a_slow_query_beside_a_prepared_transaction_is_not_waited_for(logged):
     with prepared_insert(logged), reporter.connection, meanwhile(logged, reporter, sql):
         try:
             with session_of(logged) as session:
-                server.await_commits(session, seconds=2)
+                commits.await_commits(session, seconds=2)
         finally:
             logged.legacy(f"KILL QUERY {reporter.connection.thread_id()}")
 
@@ -344,7 +356,7 @@ def test_the_commit_of_a_prepared_transaction_is_waited_for(logged):
         slow_commits(logged),
         meanwhile(logged, owner, "/* job */ xa commit 'x'"),
     ):
-        server.await_commits(session, seconds=30)
+        commits.await_commits(session, seconds=30)
         assert session.count("t") == 1
 
 
@@ -355,9 +367,9 @@ def test_a_commit_that_does_not_end_in_time_is_named(logged):
         slow_commits(logged),
         meanwhile(logged, logged.target, f"INSERT INTO {LEGACY}.t VALUES (1)"),
     ):
-        wait_until(lambda: server.prepared_transactions(session))
+        wait_until(lambda: has_prepared_transaction(session))
         with pytest.raises(Ac15Error, match=r"A commit on legacy has not ended in 0\.1 seconds"):
-            server.await_commits(session, seconds=0.1)
+            commits.await_commits(session, seconds=0.1)
 
 
 def test_only_the_commit_under_way_is_waited_for_and_not_the_next_of_its_thread(logged):
@@ -367,8 +379,8 @@ def test_only_the_commit_under_way_is_waited_for_and_not_the_next_of_its_thread(
     with session_of(logged) as session:
         with slow_commits(logged):
             writer.start()
-            wait_until(lambda: server.prepared_transactions(session))
-            server.await_commits(session, seconds=30)
+            wait_until(lambda: has_prepared_transaction(session))
+            commits.await_commits(session, seconds=30)
             seen = session.count("t")
         writer.join()
     assert seen in (1, 2)

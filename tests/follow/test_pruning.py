@@ -1,16 +1,16 @@
 """`follow` deletes what the log shows deleted, and beyond that only up to a limit."""
 
 import pytest
-from following import all_verifies, did, following, whole
+from following import all_verifies, did, following, resyncs
 from sites import LEGACY
 from small_tables import edit_mapping, one_table, section
 
 from fixture import Ac15Error
-from fixture.commands.follow import whole as whole_passes
+from fixture.follow import resync
 
 pytestmark = [pytest.mark.servers, pytest.mark.long]
 
-IDS = "SELECT COUNT(*) FROM t"
+COUNT_ROWS = "SELECT COUNT(*) FROM t"
 
 
 def filled(site, rows, more=""):
@@ -39,14 +39,14 @@ def refusal(round_):
         ),
     ],
 )
-def test_a_whole_pass_that_would_take_too_much_stops_it_before_any_write(logged, sql, gone):
+def test_a_full_resync_that_would_prune_too_much_stops_before_any_write(logged, sql, gone):
     with following(filled(logged, 3000)) as after:
         assert refusal(after(sql)) == [("t", "max_prune", gone)]
         with pytest.raises(StopIteration):
             after()
     assert f"allow it with --max-prune {gone}." in logged.run("follow").out
     assert logged.run("follow", "--final", "--max-prune", gone - 1).code == 1
-    assert logged.target.value(IDS) == "3000"
+    assert logged.target.value(COUNT_ROWS) == "3000"
     last = logged.passes("follow", "--final", "--json", "--max-prune", gone).json["last_round"]
     assert last["pruned"] == gone
 
@@ -55,23 +55,26 @@ def test_the_verdict_is_under_the_limit_too(logged):
     with following(filled(logged, 3)):
         logged.legacy("SET sql_log_bin = 0; DELETE FROM t")
     assert logged.run("follow", "--final", "--json").findings == [("t", None, "max_prune", 3)]
-    assert logged.target.value(IDS) == "3"
+    assert logged.target.value(COUNT_ROWS) == "3"
 
 
-def test_slices_that_each_lack_few_rows_are_judged_together(logged, monkeypatch):
-    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 500)
+def test_slices_that_each_lack_few_rows_are_counted_together(logged, monkeypatch):
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", 500)
     with following(filled(logged, 3000)) as after:
-        monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99)
+        monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99)
         round_ = after("SET sql_log_bin = 0; DELETE FROM t WHERE id % 2")
-    assert (refusal(round_), logged.target.value(IDS)) == ([("t", "max_prune", 1500)], "3000")
+    assert (refusal(round_), logged.target.value(COUNT_ROWS)) == (
+        [("t", "max_prune", 1500)],
+        "3000",
+    )
 
 
 @pytest.mark.parametrize(
     "sql",
     ["DELETE FROM t", "UPDATE t SET closed = 1", "DELETE FROM t; ALTER TABLE t COMMENT 'x'"],
 )
-def test_what_the_log_shows_goes_through(logged, monkeypatch, sql):
-    monkeypatch.setattr("fixture.commands.follow.changes.LARGE_TRANSACTION", 100)
+def test_deletes_that_the_log_shows_are_exempt_from_the_limit(logged, monkeypatch, sql):
+    monkeypatch.setattr("fixture.follow.changes.LARGE_TRANSACTION_ROWS", 100)
     with following(filled(logged, 1200, 'where = "closed = 0"')) as after:
         assert did(after(sql)) == (0, 0, 1200, 0)
 
@@ -79,7 +82,7 @@ def test_what_the_log_shows_goes_through(logged, monkeypatch, sql):
 def test_a_few_rows_that_are_gone_without_a_trace_are_pruned(logged):
     with following(filled(logged, 3)) as after:
         round_ = after("SET binlog_format = STATEMENT; DELETE FROM t WHERE id > 0")
-    assert (did(round_), list(whole(round_))) == ((0, 0, 2, 0), ["t"])
+    assert (did(round_), list(resyncs(round_))) == ((0, 0, 2, 0), ["t"])
 
 
 @pytest.mark.parametrize("first", [("follow", "--final"), ("map", "--all")], ids=["follow", "map"])
@@ -151,7 +154,7 @@ def test_a_legacy_key_of_null_is_not_taken_for_gone(logged):
     ],
     ids=["beneath a select", "as a statement", "by a cascade"],
 )
-def test_so_does_a_delete_that_it_shows_without_the_keys(logged, source, sql):
+def test_a_delete_that_the_log_shows_without_keys_is_exempt_from_the_limit(logged, source, sql):
     edit_mapping(filled(logged, 3), 'from = "t"', source)
     logged.legacy("""CREATE TABLE parent (n int PRIMARY KEY); INSERT INTO parent VALUES (0);
         ALTER TABLE t ADD FOREIGN KEY (closed) REFERENCES parent (n) ON DELETE CASCADE""")
@@ -164,25 +167,25 @@ def test_so_does_a_delete_that_it_shows_without_the_keys(logged, source, sql):
 
 @pytest.mark.parametrize("action", ["CASCADE", "RESTRICT"])
 def test_a_child_table_that_is_made_while_it_runs_keeps_its_parent(logged, monkeypatch, action):
-    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("fixture.commands.follow.PAUSE_SECONDS", 0)
     with following(filled(logged, 3)) as after:
         logged.target(f"""CREATE TABLE note (t int, FOREIGN KEY (t) REFERENCES t (id)
             ON DELETE {action}); INSERT INTO note VALUES (1)""")
-        assert [each.kind for each in after("DELETE FROM t WHERE id = 1").warnings] == [
+        assert [warning.kind for warning in after("DELETE FROM t WHERE id = 1").warnings] == [
             "interrupted"
         ]
         assert refusal(after()) == [("t", "in_use", 1)]
     assert logged.target("SELECT id FROM note JOIN t ON id = note.t") == [("1",)]
 
 
-def test_so_does_a_column_keep_its_value(logged, monkeypatch):
-    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+def test_a_column_that_is_added_while_it_runs_keeps_its_value(logged, monkeypatch):
+    monkeypatch.setattr("fixture.commands.follow.PAUSE_SECONDS", 0)
     with following(filled(logged, 3)) as after:
         logged.target("ALTER TABLE t ADD memo text; UPDATE t SET memo = 'theirs'")
         after("DELETE FROM t WHERE id = 1")
         with pytest.raises(Ac15Error, match="memo"):
             after()
-    assert logged.target.value(IDS) == "3"
+    assert logged.target.value(COUNT_ROWS) == "3"
 
 
 def with_parents(site, rows):
@@ -194,7 +197,7 @@ def with_parents(site, rows):
 
 
 @pytest.mark.parametrize("is_refused_first", [False, True])
-def test_such_a_delete_does_not_excuse_rows_that_went_without_a_trace(logged, is_refused_first):
+def test_a_logged_cascade_does_not_excuse_rows_that_went_without_a_trace(logged, is_refused_first):
     with following(with_parents(logged, 3300)):
         kept = "closed = 0" if is_refused_first else "FALSE"
         logged.legacy(f"SET sql_log_bin = 0; DELETE FROM t WHERE NOT ({kept}); SET sql_log_bin = 1")
@@ -202,16 +205,16 @@ def test_such_a_delete_does_not_excuse_rows_that_went_without_a_trace(logged, is
         assert logged.run("follow", "--final").code == 1
     logged.legacy("DELETE FROM parent WHERE n = 9")
     assert logged.run("follow", "--final", "--json").findings[0][2] == "max_prune"
-    assert logged.target.value(IDS) == "3300"
+    assert logged.target.value(COUNT_ROWS) == "3300"
 
 
-def test_a_cascade_that_comes_as_a_whole_pass_begins_goes_through_too(logged, monkeypatch):
-    queue = whole_passes.queue_rows_that_are_gone
+def test_a_cascade_that_comes_as_a_full_resync_begins_is_exempt_from_the_limit(logged, monkeypatch):
+    queue = resync.queue_rows_that_are_gone
 
     def queue_and_delete(*arguments):
         queue(*arguments)
         logged.legacy("DELETE FROM parent WHERE n = 1")
 
     with following(with_parents(logged, 3300)) as after:
-        monkeypatch.setattr(whole_passes, "queue_rows_that_are_gone", queue_and_delete)
+        monkeypatch.setattr(resync, "queue_rows_that_are_gone", queue_and_delete)
         assert did(after("DELETE FROM parent WHERE n = 0")) == (0, 0, 2200, 0)

@@ -92,7 +92,7 @@ def test_a_parent_is_not_taken_from_a_row_that_still_gives_it_nor_from_someone_s
     assert logged.run("follow", "--final").code == 1
 
 
-def test_a_parent_goes_to_only_one_of_two_heirs(logged):
+def test_only_one_of_two_new_legacy_rows_takes_over_a_parent(logged):
     by_status(logged)
     with following(logged) as after:
         round_ = after(
@@ -103,7 +103,7 @@ def test_a_parent_goes_to_only_one_of_two_heirs(logged):
     all_verifies(logged, [1])
 
 
-def dropping(site, more=""):
+def with_nullable_reference(site, more=""):
     """A child whose reference becomes NULL if `p` has no such row."""
     target = "id int AUTO_INCREMENT PRIMARY KEY, no int NOT NULL UNIQUE, kind int"
     more = f'generated = ["id"]\n{more}'
@@ -126,15 +126,17 @@ def dropping(site, more=""):
 
 
 def test_a_parent_that_is_deleted_leaves_null_where_the_mapping_says_so(logged):
-    logged.use_mapping(dropping(logged))
+    logged.use_mapping(with_nullable_reference(logged))
     with following(logged) as after:
         assert did(after("DELETE FROM p WHERE no = 20")) == (0, 1, 1, 0)
     assert logged.target("SELECT no FROM t ORDER BY id") == [("1",), (None,), (None,)]
     all_verifies(logged, [1])
 
 
-def test_such_a_parent_keeps_its_id_if_another_legacy_row_takes_it_over(logged):
-    logged.use_mapping(dropping(logged, 'legacy_key = ["no", "kind"]'))
+def test_the_parent_of_a_nullable_reference_keeps_its_id_if_another_legacy_row_takes_it_over(
+    logged,
+):
+    logged.use_mapping(with_nullable_reference(logged, 'legacy_key = ["no", "kind"]'))
     with following(logged) as after:
         assert did(after("UPDATE p SET kind = 2 WHERE no = 20")) == (0, 1, 0, 0)
     assert logged.target("SELECT * FROM p WHERE no = 20") == [("2", "20", "2")]
@@ -171,7 +173,7 @@ def test_a_reference_follows_an_identity_in_its_parent_s_key(logged):
 
 
 def test_a_parent_that_someone_else_adds_is_found(logged):
-    logged.use_mapping(dropping(logged, 'target_where = "kind = 1"'))
+    logged.use_mapping(with_nullable_reference(logged, 'target_where = "kind = 1"'))
     with following(logged):
         logged.target("INSERT INTO p VALUES (9, 30, 2)")
     all_verifies(logged, [1])
@@ -206,7 +208,7 @@ def test_clean_of_one_batch_keeps_the_ids_that_another_needs(logged):
 
 
 @pytest.mark.parametrize("when", ["before", "during"])
-def test_a_whole_pass_makes_no_second_party_of_another_spelling(logged, monkeypatch, when):
+def test_a_full_resync_makes_no_second_party_of_an_equal_id(logged, monkeypatch, when):
     logged.target("CREATE TABLE ids (old varchar(9) COLLATE utf8mb4_bin PRIMARY KEY, new char(26))")
     tables = "id int PRIMARY KEY, who varchar(9)", "id int PRIMARY KEY, who char(26)", "(1, 'acme')"
     logged.use_mapping(f'{MINTED}equal_ids = "one"\n{section(logged, *tables, who=OWNED)}')

@@ -1,7 +1,7 @@
 """What a round does with legacy's changes."""
 
 import pytest
-from following import MAPPING, all_verifies, did, following, whole, with_shop
+from following import MAPPING, all_verifies, did, following, resyncs, with_shop
 from small_tables import one_table, section
 
 from fixture import Ac15Error
@@ -9,12 +9,12 @@ from fixture.db.session import ServerWarning
 
 pytestmark = pytest.mark.servers
 
-A, B, C = (f"REPEAT('{each}', 32)" for each in "abc")
+A, B, C = (f"REPEAT('{letter}', 32)" for letter in "abc")
 STAKES = "SELECT old, campus, amount FROM stake JOIN ids ON new = owner ORDER BY 1, 2"
 
 
 def kinds(round_):
-    return {(each.table, each.kind) for each in round_.findings}
+    return {(finding.table, finding.kind) for finding in round_.findings}
 
 
 def test_rows_are_followed_by_their_keys(shop, subtests):
@@ -52,7 +52,7 @@ def test_rows_are_followed_by_their_keys(shop, subtests):
         for name, (sql, expected) in changes.items():
             with subtests.test(name):
                 round_ = after(sql)
-                assert (did(round_), whole(round_), round_.findings) == (expected, {}, ())
+                assert (did(round_), resyncs(round_), round_.findings) == (expected, {}, ())
     assert shop.target(STAKES) == [("1", "7", "5.00"), ("1", "201", "6.00")]
     assert shop.target("SELECT cents FROM wallet ORDER BY 1") == [("100",), ("9999",)]
     assert all_verifies(shop)["last_round"]["whole_passes"] == []
@@ -67,7 +67,7 @@ def test_a_bad_row_waits_and_stops_no_other(shop):
         assert did(round_) == (0, 1, 0, 4)
     assert ("", None, "waiting", 0) in shop.run("follow", "--final", "--json").findings
     with following(shop) as after:
-        assert (did(after.first), whole(after.first)) == ((0, 0, 0, 4), {})
+        assert (did(after.first), resyncs(after.first)) == ((0, 0, 0, 4), {})
         assert did(after(f"UPDATE orders SET price = '10' WHERE no = {A}")) == (3, 0, 0, 1)
         assert did(after("DELETE FROM line WHERE id = 7")) == (0, 0, 0, 0)
     all_verifies(shop)
@@ -143,7 +143,8 @@ def test_two_rows_with_one_target_key_wait_until_one_is_gone(shop):
         ),
     ],
 )
-def test_what_has_no_keys_gets_a_whole_pass(logged, change, sql, expected):
+@pytest.mark.long
+def test_a_change_without_keys_gets_a_full_resync(logged, change, sql, expected):
     shop = with_shop(logged, MAPPING.replace(*change) if change else MAPPING)
     shop.legacy(
         "CREATE VIEW inner_view AS SELECT * FROM account; "
@@ -151,13 +152,13 @@ def test_what_has_no_keys_gets_a_whole_pass(logged, change, sql, expected):
     )
     with following(shop, max_prune=2) as after:
         round_ = after(sql)
-        assert (whole(round_), round_.waiting) == (expected, 0)
+        assert (resyncs(round_), round_.waiting) == (expected, 0)
         assert sum(did(round_)) > 0
-        assert whole(after()) == {}
+        assert resyncs(after()) == {}
     assert all_verifies(shop)["last_round"]["whole_passes"] == []
 
 
-def test_a_cascade_from_an_unmapped_table_gets_a_whole_pass(shop):
+def test_a_cascade_from_an_unmapped_table_gets_a_full_resync(shop):
     shop.legacy("""
         CREATE TABLE school (id int PRIMARY KEY, name text);
         CREATE TABLE campus (id tinyint unsigned PRIMARY KEY, school int,
@@ -167,11 +168,13 @@ def test_a_cascade_from_an_unmapped_table_gets_a_whole_pass(shop):
           ON DELETE CASCADE ON UPDATE CASCADE""")
     with following(shop) as after:
         assert (
-            whole(after("UPDATE school SET name = 'x'; UPDATE campus SET school = 2 WHERE id = 7"))
+            resyncs(
+                after("UPDATE school SET name = 'x'; UPDATE campus SET school = 2 WHERE id = 7")
+            )
             == {}
         )
-        assert list(whole(after("UPDATE campus SET id = 8 WHERE id = 7"))) == ["stake"]
-        assert list(whole(after("DELETE FROM school WHERE id = 1"))) == ["stake"]
+        assert list(resyncs(after("UPDATE campus SET id = 8 WHERE id = 7"))) == ["stake"]
+        assert list(resyncs(after("DELETE FROM school WHERE id = 1"))) == ["stake"]
     assert shop.target(STAKES) == [("2", "8", "6.00")]
 
 
@@ -203,7 +206,7 @@ def test_rows_that_are_set_aside_are_worked_out_again(logged):
     assert shop.target("SELECT id FROM item ORDER BY 1") == [("1",), ("2",)]
 
 
-def test_another_spelling_of_a_text_id_is_not_made_a_second_party(logged):
+def test_a_text_id_that_legacy_holds_equal_to_another_is_not_made_a_second_party(logged):
     logged.legacy(
         "CREATE TABLE pay (id int PRIMARY KEY, who varchar(9)); INSERT INTO pay VALUES (1, 'acme')"
     )
@@ -226,22 +229,23 @@ def test_an_alter_that_is_under_way_is_waited_out(shop, monkeypatch):
     def being_altered(*_):
         raise ServerWarning(1684, "Its definition is being modified.")
 
-    monkeypatch.setattr("fixture.commands.follow.run.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("fixture.commands.follow.PAUSE_SECONDS", 0)
     with following(shop) as after:
         with monkeypatch.context() as patched:
             patched.setattr("fixture.db.schema.read_table", being_altered)
             round_ = after("ALTER TABLE line COMMENT = 'x'; DELETE FROM line WHERE id = 1")
-        assert [each.kind for each in round_.warnings] == ["interrupted"]
+        assert [warning.kind for warning in round_.warnings] == ["interrupted"]
         assert did(after()) == (0, 0, 1, 0)
 
 
-def test_a_schema_that_no_longer_fits_stops_it(shop):
+def test_a_schema_that_no_longer_fits_stops_follow(shop):
     with following(shop) as after:
-        assert whole(after("ALTER TABLE sessions ADD more int")) == {}
+        assert resyncs(after("ALTER TABLE sessions ADD more int")) == {}
         with pytest.raises(Ac15Error, match="tip"):
             after("ALTER TABLE line ADD tip int")
 
 
+@pytest.mark.long
 def test_in_a_cycle_a_bad_row_holds_up_only_those_that_need_it(logged):
     columns = "(id int PRIMARY KEY, next int, n int"
     logged.legacy(

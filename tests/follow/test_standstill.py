@@ -17,10 +17,12 @@ FINAL = ("follow", "--final", "--json")
 @pytest.fixture
 def meanwhile(monkeypatch):
     """`meanwhile(function)` has it called once every row has been compared."""
-    account = verify.account
+    account = verify.account_for_legacy
 
     def arrange(function):
-        monkeypatch.setattr(verify, "account", lambda *given: (function(), account(*given))[1])
+        monkeypatch.setattr(
+            verify, "account_for_legacy", lambda *given: (function(), account(*given))[1]
+        )
 
     return arrange
 
@@ -48,7 +50,7 @@ def kinds(outcome):
         ("SET sql_log_bin = 0; INSERT INTO sessions VALUES (1)", "sessions"),
     ],
 )
-def test_a_write_to_legacy_fails_it(shop, meanwhile, sql, table, flags):
+def test_a_write_to_legacy_fails_the_verdict(shop, meanwhile, sql, table, flags):
     meanwhile(lambda: shop.legacy(sql))
     outcome = shop.run(*FINAL, *flags)
     outcome.out = outcome.out.removeprefix('{"ready": true}\n')
@@ -56,7 +58,7 @@ def test_a_write_to_legacy_fails_it(shop, meanwhile, sql, table, flags):
     assert f"during this run, in {table}." in outcome.json["findings"][0]["message"]
 
 
-def test_a_write_beneath_a_view_in_another_database_fails_it(logged, meanwhile):
+def test_a_write_beneath_a_view_in_another_database_fails_the_verdict(logged, meanwhile):
     shop = with_shop(logged, MAPPING.replace('from = "account"', 'from = "far"'))
     shop.legacy("""DROP DATABASE IF EXISTS crm; CREATE DATABASE crm;
         CREATE TABLE crm.account SELECT * FROM account;
@@ -65,7 +67,7 @@ def test_a_write_beneath_a_view_in_another_database_fails_it(logged, meanwhile):
     assert kinds(shop.run(*FINAL)) == (1, ["moving"])
 
 
-def test_a_table_that_may_change_does_not(logged, meanwhile):
+def test_a_write_to_a_table_that_may_change_passes(logged, meanwhile):
     shop = with_shop(logged, MAPPING + '[follow]\nmay_change = ["sessions"]')
     meanwhile(lambda: shop.legacy("INSERT INTO sessions VALUES (1); BEGIN; DELETE FROM sessions"))
     assert kinds(shop.run(*FINAL)) == (0, [])
@@ -94,7 +96,7 @@ def test_only_a_table_that_the_mapping_does_not_read_may_change(logged, table, p
     ],
     ids=["open", "prepared"],
 )
-def test_a_write_that_is_not_committed_fails_it(shop, application, command, sql, end):
+def test_a_write_that_is_not_committed_fails_the_verdict(shop, application, command, sql, end):
     shop.passes(*FINAL)
     application(sql)
     outcome = shop.run(*command)
@@ -102,7 +104,9 @@ def test_a_write_that_is_not_committed_fails_it(shop, application, command, sql,
     assert kinds(outcome) == (1, ["uncommitted"])
 
 
-def test_so_does_one_that_begins_during_the_run(shop, application, meanwhile):
+def test_an_uncommitted_write_that_begins_during_the_run_fails_the_verdict(
+    shop, application, meanwhile
+):
     meanwhile(lambda: application("BEGIN; DELETE FROM account"))
     assert kinds(shop.run(*FINAL)) == (1, ["uncommitted"])
 
@@ -126,7 +130,7 @@ def test_other_databases_may_be_busy(shop, application):
     assert (kinds(outcome), outcome.json["last_round"]["whole_passes"]) == ((0, []), [])
 
 
-def test_a_write_to_the_target_fails_it(shop, meanwhile):
+def test_a_write_to_the_target_fails_the_verdict(shop, meanwhile):
     meanwhile(lambda: shop.target("UPDATE item SET price = 10 - price WHERE id < 3"))
     assert kinds(shop.run(*FINAL)) == (1, ["target_moving"])
 
@@ -136,12 +140,13 @@ def test_a_replica_must_be_running_and_up_to_date(make_site, logging):
     if "MariaDB" in (primary := Database(logging.endpoint)).value("SELECT VERSION()"):
         pytest.skip("it has other words for replication")
     with logging_server(options=["--server-id=2"]) as replica, primary.connection:
-        shop, at = with_shop(make_site(replica)), logging.endpoint
+        shop, source = with_shop(make_site(replica)), logging.endpoint
         primary("DROP DATABASE IF EXISTS tick")
         file, offset, *_ = primary("SHOW BINARY LOGS")[-1]
-        shop.legacy(f"""CHANGE REPLICATION SOURCE TO SOURCE_HOST = '{at.host}',
-            SOURCE_PORT = {at.port}, SOURCE_USER = '{at.user}', SOURCE_PASSWORD = '{at.password}',
-            GET_SOURCE_PUBLIC_KEY = 1, SOURCE_LOG_FILE = '{file}', SOURCE_LOG_POS = {offset}""")
+        shop.legacy(f"""CHANGE REPLICATION SOURCE TO SOURCE_HOST = '{source.host}',
+            SOURCE_PORT = {source.port}, SOURCE_USER = '{source.user}',
+            SOURCE_PASSWORD = '{source.password}', GET_SOURCE_PUBLIC_KEY = 1,
+            SOURCE_LOG_FILE = '{file}', SOURCE_LOG_POS = {offset}""")
         assert "a replica that is stopped" in shop.run(*FINAL).json["findings"][0]["message"]
         shop.legacy("START REPLICA")
         primary("CREATE DATABASE tick")

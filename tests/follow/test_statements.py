@@ -1,15 +1,15 @@
-"""What a logged statement is taken for, whatever stands around its words."""
+"""A logged statement is classified correctly, whatever comments and prefixes it has."""
 
 import pytest
 
-from fixture.binlog.statements import Statement
+from fixture.binlog.statements import LoggedStatement
 
 
 def kind(sql, is_from_mariadb=False):
-    statement = Statement("shop", sql, is_from_mariadb)
+    statement = LoggedStatement("shop", sql, is_from_mariadb)
     if statement.changes_nothing:
         return "harmless"
-    return f"{'definition' if statement.is_definition else 'change'}: {statement.verb}"
+    return f"{'definition' if statement.is_ddl else 'change'}: {statement.verb}"
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def kind(sql, is_from_mariadb=False):
         "/* 99999 UPDATE a SET n = 1, for a later version */",
     ],
 )
-def test_a_comment_in_front_is_passed_over(comment):
+def test_a_comment_in_front_is_skipped(comment):
     assert kind(f"{comment}ALTER TABLE a ADD n int") == "definition: ALTER"
     assert kind(f"{comment}UPDATE a SET n = 1") == "change: UPDATE"
     assert kind(f"{comment}BEGIN") == kind(comment) == "harmless"
@@ -51,7 +51,7 @@ def test_a_comment_in_front_is_passed_over(comment):
         ("CREATE TABLE b (`select` int COMMENT 'select one') -- select", "definition: CREATE"),
     ],
 )
-def test_a_statement_is_judged_by_the_words_that_the_server_ran(sql, expected):
+def test_a_statement_is_classified_by_the_words_that_the_server_ran(sql, expected):
     assert kind(sql) == kind(sql, is_from_mariadb=True) == expected
 
 
@@ -70,14 +70,16 @@ def test_only_mariadb_runs_its_own_versioned_comments():
         ("SET STATEMENT a=' FOR BEGIN ' FOR UPDATE a SET n = 1", "change: UPDATE"),
     ],
 )
-def test_the_settings_of_one_statement_are_passed_over(sql, expected):
+def test_the_settings_of_one_statement_are_skipped(sql, expected):
     assert kind(sql, is_from_mariadb=True) == expected
 
 
 def test_a_comment_between_words_hides_nothing():
-    assert Statement("", "/*!40000 DROP*/ /* old */ DATABASE shop").is_about_database
-    assert Statement("", "COMMIT /* by the job */").ends_transaction
-    assert Statement("", "XA /**/ COMMIT X'61',X'',1 -- late").xa("COMMIT") == "X'61',X'',1"
+    assert LoggedStatement("", "/*!40000 DROP*/ /* old */ DATABASE shop").is_about_database
+    assert LoggedStatement("", "COMMIT /* by the job */").ends_transaction
+    assert (
+        LoggedStatement("", "XA /**/ COMMIT X'61',X'',1 -- late").xa_id("COMMIT") == "X'61',X'',1"
+    )
 
 
 @pytest.mark.parametrize(
@@ -91,7 +93,7 @@ def test_a_comment_between_words_hides_nothing():
     ],
 )
 def test_a_name_counts_unless_it_is_surely_in_a_comment(sql, expected):
-    assert Statement("", sql).may_name("orders") is expected
+    assert LoggedStatement("", sql).may_name("orders") is expected
 
 
 def test_a_text_that_ends_in_a_backslash_hides_no_select():

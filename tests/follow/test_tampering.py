@@ -14,7 +14,7 @@ from ulid import ULID
 
 from fixture import Migration
 
-A, B, C = (f"REPEAT('{each}', 32)" for each in "abc")
+A, B, C = (f"REPEAT('{letter}', 32)" for letter in "abc")
 IN_LEGACY = [
     "UPDATE account SET balance = balance + 0.01 WHERE uid = 1",
     "UPDATE account SET balance = balance + IF(uid = 1, 5, -5) WHERE uid < 3",
@@ -121,13 +121,12 @@ def trials(few, many):
 @pytest.fixture
 def logged(logged, monkeypatch, seed):
     """In every other trial, `follow` has time to verify again."""
-    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99 * (seed % 2))
-    monkeypatch.setattr("fixture.commands.follow.recheck.SHARE", 1_000)
+    monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99 * (seed % 2))
+    monkeypatch.setattr("fixture.follow.recheck.TIME_SHARE", 1_000)
     return logged
 
 
-def is_sound(shop):
-    """No change of legacy has left a line without its order."""
+def has_no_orphan_lines(shop):
     return not shop.legacy("SELECT 1 FROM line WHERE no NOT IN (SELECT no FROM orders)")
 
 
@@ -137,11 +136,11 @@ def test_a_pass_means_that_the_target_is_right(logged, seed):
     outcome = logged.run("follow", "--final", "--max-prune", 100)
     assert outcome.code in (0, 1), outcome.err
     assert outcome.code == 1 or target_is_right(logged)
-    assert outcome.code == 0 or not (only_legacy and is_sound(logged)), outcome.out
+    assert outcome.code == 0 or not (only_legacy and has_no_orphan_lines(logged)), outcome.out
 
 
 @pytest.mark.parametrize("seed", trials(2, 100))
-def test_switching_early_judges_the_target_as_it_was_at_ready(logged, seed):
+def test_switching_early_verifies_the_target_as_it_was_at_ready(logged, seed):
     tampered(logged, 1_000 + seed)
     stop, was_right, new_system = threading.Event(), [], Database(logged.server.endpoint)
     new_system(f"USE {TARGET}; SET foreign_key_checks = 0")

@@ -15,6 +15,7 @@ from pathlib import Path
 import pymysql
 import pytest
 from following import all_verifies, logging_server, with_shop
+from manual_pages import assert_shows, blocks, run_as_shown
 from sites import LEGACY, Database
 
 RUNBOOK = Path(__file__).parents[2] / "docs/cut-over.md"
@@ -59,7 +60,7 @@ def written_at_random(site, seed):
             legacy(f"USE {LEGACY}")
             while not stop.wait(0.003):
                 statements = [
-                    each for _ in range(chance.randint(1, 3)) for each in transaction(chance)
+                    sql for _ in range(chance.randint(1, 3)) for sql in transaction(chance)
                 ]
                 end = chance.choices(["COMMIT", "ROLLBACK"], [9, 1])[0]
                 try:
@@ -106,8 +107,8 @@ def killed_ten_times(site, seed):
                 rounds += [next_round(process) for _ in range(chance.randint(0, 2) if kill else 0)]
                 time.sleep(chance.uniform(0, 0.8))
                 assert process.poll() is None, process.stderr.read()
-    assert all(each["position"] for each in rounds)
-    assert sum(each["pruned"] for each in rounds) > 0
+    assert all(round_["position"] for round_ in rounds)
+    assert sum(round_["pruned"] for round_ in rounds) > 0
     assert all_verifies(site)["last_round"]["whole_passes"] == []
 
 
@@ -131,8 +132,8 @@ def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_s
         rounds = [next_round(process)]
         while not rounds[-1]["updated"]:
             rounds.append(next_round(process))
-        assert [each["whole_passes"] for each in rounds if each["whole_passes"]] == []
-        return {warning["kind"] for each in rounds for warning in each["warnings"]}
+        assert [r["whole_passes"] for r in rounds if r["whole_passes"]] == []
+        return {warning["kind"] for round_ in rounds for warning in round_["warnings"]}
 
     with logging_server() as old, logging_server() as new:
         site = with_shop(make_site(new, old))
@@ -143,9 +144,9 @@ def test_it_goes_on_by_itself_after_either_server_or_a_connection_is_lost(make_s
             for (number,) in site.target(others):
                 site.target(f"KILL {number}")
             assert caught_up(1) == {"interrupted"}
-            for balance, each in enumerate((old, new), 2):
-                each.kill()
-                each.start()
+            for balance, restarted in enumerate((old, new), 2):
+                restarted.kill()
+                restarted.start()
                 assert caught_up(balance) == {"interrupted"}
         all_verifies(site)
 
@@ -163,7 +164,7 @@ def test_the_runbook_runs(make_site, logging):
         assert any("0 waiting" in line for line in process.stdout)
         site.legacy("UPDATE t_user_expense SET balance = 1.5 WHERE userid = 53691")
         assert "0 inserted, 1 updated, 0 pruned, 1 verified; 0 waiting" in next(
-            e for e in process.stdout if "lag" in e
+            line for line in process.stdout if "lag" in line
         )
         process.send_signal(signal.SIGINT)
         assert "The same command goes on from here." in process.communicate(timeout=60)[1]
@@ -171,3 +172,37 @@ def test_the_runbook_runs(make_site, logging):
     final, *_ = (site.passes(*command).out for command in after + later)
     assert final.startswith("caught up: 0 inserted, 0 updated, 1 pruned, ")
     assert "<strong>PASS</strong>" in Path("cut-over.html").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def first_migration(make_site, logging):
+    """The schemas and the finished mapping of docs/first-migration.md, with an empty target."""
+    site, page = make_site(logging), "docs/first-migration.md"
+    (sql,), (draft, price) = blocks(page, "sql"), blocks(page, "toml")
+    site.target(sql)
+    header = 'format = 1\n[databases]\nlegacy = "old_shop"\ntarget = "new_shop"\n'
+    answered = re.sub(r"^questions = \[.*?^\]\n", "", draft, flags=re.M | re.S)
+    site.use_mapping(header + re.sub(r"^price = .*\n", price, answered, flags=re.M))
+    yield site
+    site.target("DROP DATABASE old_shop; DROP DATABASE new_shop")
+
+
+@pytest.mark.long
+def test_the_shortest_path_to_a_seal_runs_as_shown(first_migration):
+    (example,) = blocks("docs/cut-over.md", "console")
+    run_as_shown(first_migration, example)
+
+
+@pytest.mark.long
+def test_the_example_of_follow_runs_as_shown(first_migration):
+    (example,) = blocks("docs/follow.md", "console")
+    command, _, shown = example.partition("\n")
+    output = ""
+    with running(*shlex.split(command)[2:]) as process:
+        for line in process.stdout:
+            output += line
+            if "3 inserted" in line:
+                first_migration.legacy("UPDATE old_shop.t_payments SET Price = 5 LIMIT 1")
+            if "1 updated" in line:
+                break
+    assert_shows(shown, output)

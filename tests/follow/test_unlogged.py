@@ -1,14 +1,14 @@
-"""Rows that go wrong with no event of their own are mended or reported."""
+"""Rows that go wrong with no event of their own are corrected or reported."""
 
 from types import SimpleNamespace
 
 import pytest
 from following import MAPPING as SHOP
-from following import did, following, whole, with_shop
+from following import did, following, resyncs, with_shop
 from sites import LEGACY
 
-from fixture.binlog.statements import Statement
-from fixture.commands.follow import recheck
+from fixture.binlog.statements import LoggedStatement
+from fixture.follow import recheck
 
 pytestmark = pytest.mark.long
 
@@ -87,7 +87,7 @@ VIEWED += "CREATE VIEW k AS SELECT * FROM crm.x"
         "no quotes",
     ],
 )
-def test_the_child_is_mended_or_fails_the_run(
+def test_the_child_is_corrected_or_fails_the_run(
     logged, legacy, target, mapping, change, status, code
 ):
     logged.legacy(f"DROP DATABASE IF EXISTS crm; {legacy}; {ROWS}")
@@ -100,8 +100,8 @@ def test_the_child_is_mended_or_fails_the_run(
     logged.passes("follow", "--final")
     logged.legacy(change)
     statuses = [
-        logged.run(*each).code
-        for each in (
+        logged.run(*command).code
+        for command in (
             ["follow", "--final"],
             ["verify", "--all", "--batch", 1 + mapping.count("batch")],
         )
@@ -110,7 +110,7 @@ def test_the_child_is_mended_or_fails_the_run(
     assert (statuses, logged.target.value("SELECT code FROM k")) == ([status, status], code)
 
 
-def test_children_of_a_parent_that_came_back_under_a_new_id_are_mended(shop):
+def test_children_of_a_parent_that_came_back_under_a_new_id_are_corrected(shop):
     shop.target("ALTER TABLE item DROP FOREIGN KEY item_ibfk_1")
     with following(shop):
         shop.target("DELETE FROM purchase WHERE price = 10")
@@ -134,15 +134,15 @@ def test_a_view_over_a_table_that_the_account_cannot_see_is_read_again(logged):
 @pytest.fixture
 def with_time(monkeypatch):
     """Each round verifies every table again."""
-    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99)
-    monkeypatch.setattr("fixture.commands.follow.recheck.SHARE", 10**9)
-    monkeypatch.setattr("fixture.commands.verify.SLICE_ROWS", 1)
+    monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99)
+    monkeypatch.setattr("fixture.follow.recheck.TIME_SHARE", 10**9)
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", 1)
 
 
-def test_what_the_log_lacks_is_found_while_follow_has_time(shop, with_time):
+def test_what_the_log_omits_is_found_while_follow_has_time(shop, with_time):
     with following(shop) as after:
         round_ = after("SET sql_log_bin = 0; UPDATE line SET price = 10 - price WHERE id < 3")
-        assert (did(round_), whole(round_), round_.rechecked) == ((0, 2, 0, 0), {}, 9)
+        assert (did(round_), resyncs(round_), round_.rechecked) == ((0, 2, 0, 0), {}, 9)
         assert did(after("INSERT INTO account VALUES (3, 1); DELETE FROM line WHERE id = 3")) == (
             1,
             0,
@@ -163,7 +163,7 @@ def test_verifying_again_takes_a_tenth_of_the_time(shop, monkeypatch):
         clock.now += 1
         return verify(*arguments)
 
-    monkeypatch.setattr("fixture.commands.follow.follower.BUSY_SECONDS", 99)
+    monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99)
     monkeypatch.setattr(recheck, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(recheck, "compare_rows", slowly)
     with following(shop) as after:
@@ -173,7 +173,7 @@ def test_verifying_again_takes_a_tenth_of_the_time(shop, monkeypatch):
     assert clock.now == 45 + 6  # the first slice was due at once
 
 
-def test_a_statement_that_names_nothing_of_ours_costs_no_whole_pass(shop):
+def test_a_statement_that_names_nothing_of_ours_costs_no_full_resync(shop):
     shop.legacy("""DROP DATABASE IF EXISTS crm; CREATE DATABASE crm;
         CREATE TABLE crm.heartbeat (id int PRIMARY KEY, n int); SET binlog_format = STATEMENT""")
     with following(shop) as after:
@@ -182,11 +182,11 @@ def test_a_statement_that_names_nothing_of_ours_costs_no_whole_pass(shop):
             "INSERT INTO sessions VALUES (1)",
             "USE crm; CREATE TABLE account (n int); INSERT INTO account VALUES (1)",
         )
-    assert whole(round_) == {}
+    assert resyncs(round_) == {}
 
 
 @pytest.mark.parametrize(
-    ("sql", "is_harmless", "is_definition"),
+    ("sql", "is_harmless", "is_ddl"),
     [
         ("/* app */ begin", True, False),
         ("analyze table a", True, False),
@@ -197,6 +197,6 @@ def test_a_statement_that_names_nothing_of_ours_costs_no_whole_pass(shop):
         ("create table b as select f()", False, False),
     ],
 )
-def test_a_statement_is_harmless_only_if_it_is_known_to_be(sql, is_harmless, is_definition):
-    statement = Statement("", sql)
-    assert (statement.changes_nothing, statement.is_definition) == (is_harmless, is_definition)
+def test_a_statement_is_harmless_only_if_it_is_known_to_be(sql, is_harmless, is_ddl):
+    statement = LoggedStatement("", sql)
+    assert (statement.changes_nothing, statement.is_ddl) == (is_harmless, is_ddl)

@@ -13,7 +13,7 @@ TURNED_AWAY = (1062, 1213, 1452)  # the key is taken; a deadlock's victim; the p
 
 @contextmanager
 def watching(before_statement):
-    """Calls it with each statement of the command's writing connection, once that is set up."""
+    """Calls back with each statement of the command's writing connection, after its setup."""
     query, writing = pymysql.Connection.query, []
 
     def hooked(connection, sql, unbuffered=False):

@@ -1,4 +1,4 @@
-"""Mappings and schemas change while rows are mapped. The journal follows, or gives the way back."""
+"""Mappings and schemas change while rows are mapped. The journal follows, or says what to do."""
 
 import re
 
@@ -121,7 +121,7 @@ def test_a_key_of_another_type_is_refused_until_it_is_put_back_or_no_row_is_left
     assert mapped.target.contents() == {}
 
 
-def test_a_key_that_someone_respelled_is_not_forgotten(blank):
+def test_a_key_that_someone_changed_to_an_equal_value_is_not_forgotten(blank):
     one_table(blank, "id VARCHAR(9) PRIMARY KEY", rows="('a'), ('b')")
     blank.passes("map")
     blank.target("UPDATE t SET id = 'A' WHERE id = 'a'")
@@ -169,7 +169,7 @@ def with_identity(site, name):
     )  # fmt: skip
 
 
-def test_each_mapping_file_takes_back_its_own_identities(blank):
+def test_each_mapping_file_undoes_its_own_identities(blank):
     files = [with_identity(blank, name) for name in "ab"]
     for command in ("map", "clean"):
         for text in files:

@@ -37,8 +37,8 @@ def test_a_restore_is_not_carried_into_a_child_of_others(blank):
 def test_an_update_may_be_carried_into_our_own_children(blank):
     parent = section(blank, PARENT, rows="(1, 'A1')")
     legacy = "id INT PRIMARY KEY, no CHAR(2)"
-    own = section(blank, legacy, child("ON UPDATE CASCADE"), "(9, 'A1')", name="c")
-    blank.use_mapping(parent + own)
+    our_child = section(blank, legacy, child("ON UPDATE CASCADE"), "(9, 'A1')", name="c")
+    blank.use_mapping(parent + our_child)
     blank.passes("map")
     blank.legacy("UPDATE t SET no = 'B1'; UPDATE c SET no = 'B1'")
     migrates(blank)
@@ -89,7 +89,7 @@ def test_a_delete_is_refused_until_the_account_can_read_the_children(hidden, act
 
 
 @pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
-def test_so_is_an_update_of_what_they_point_to_and_no_other(hidden, action):
+def test_unreadable_children_block_only_an_update_of_the_value_that_they_point_to(hidden, action):
     site = hidden(f"ON UPDATE {action}")
     site.legacy("UPDATE t SET note = 'y'; INSERT INTO t VALUES (3, 'A3', 'x')")
     migrates(site)

@@ -1,4 +1,4 @@
-"""`clean --all` in pages, which workers take back side by side."""
+"""`clean --all` in pages, which workers undo in parallel."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -52,14 +52,14 @@ def test_a_row_changed_after_the_check_stays_and_the_pages_that_went_are_counted
             ALL
         )
     left = six.target("SELECT id, n FROM t ORDER BY id")
-    assert ([each.kind for each in report.findings], left[0]) == (["changed"], ("1", "11"))
+    assert ([finding.kind for finding in report.findings], left[0]) == (["changed"], ("1", "11"))
     assert report.tables[0].deleted == 6 - len(left)
     assert six.target.value("SELECT COUNT(*) FROM ac15_journal") == str(len(left))
 
 
 def test_a_worker_commits_nothing_after_its_command_has_gone(six, monkeypatch):
-    locks, ticket = [], workers._Ticket
-    monkeypatch.setattr(workers, "_Ticket", lambda *a: locks.append(a[1]) or ticket(*a))
+    locks, setup = [], workers._WorkerSetup
+    monkeypatch.setattr(workers, "_WorkerSetup", lambda *a: locks.append(a[1]) or setup(*a))
     monkeypatch.setattr(cleaner, "PAGE_ROWS", 10)
     before = six.target.contents()
     six.target("BEGIN; SELECT * FROM ac15_journal FOR UPDATE")
@@ -109,6 +109,6 @@ def test_the_server_tells_an_untouched_row_from_one_that_reads_nearly_alike(blan
         blank.target(f"UPDATE t SET {edit}")
         assert fails(blank, "clean", "--all", "--jobs", 1) == [(None, "changed", 1)], edit
         blank.target("REPLACE INTO t SELECT * FROM kept")
-    monkeypatch.delattr(Undoer, "check")  # no row is fetched
+    monkeypatch.delattr(Undoer, "lock_and_check")  # no row is fetched
     blank.passes("clean", "--all", "--jobs", 1)
     assert blank.target.contents() == {}

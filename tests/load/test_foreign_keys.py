@@ -58,7 +58,7 @@ def test_a_sample_brings_its_ancestors_and_clean_keeps_those_still_needed(blank)
     assert blank.target.contents() == {}
 
 
-def test_a_sample_brings_ancestors_from_another_batch_and_takes_them_back(blank):
+def test_a_sample_brings_ancestors_from_another_batch_and_clean_undoes_them(blank):
     three_generations(blank, top="batch = 2")
     migrates(blank)
     blank.passes("idem")
@@ -89,7 +89,7 @@ def test_a_legacy_orphan_is_refused(blank, scope):
     assert ids(blank, "low") == [[]]
 
 
-def test_a_sample_follows_a_composite_text_key_that_legacy_spells_loosely(blank):
+def test_a_sample_follows_a_composite_text_key_that_legacy_writes_in_several_forms(blank):
     parent = "a VARCHAR(9), b INT, PRIMARY KEY (a, b)"
     rows = "('x', 1), ('x', 2), ('y', 1), ('y', 2)"
     use(
@@ -144,7 +144,7 @@ def test_an_orphan_in_a_table_that_points_to_itself_is_refused(blank, scope):
     assert ids(blank, "t") == [[]]
 
 
-def test_an_orphan_that_is_mended_does_not_hide_a_new_one(blank):
+def test_an_orphan_that_is_fixed_does_not_hide_a_new_one(blank):
     use(blank, section(blank, NODE, rows="(1, 77), (2, NULL)"), t="t")
     blank.target("SET foreign_key_checks = 0; INSERT INTO t VALUES (50, 2)")
     assert fails(blank, "map") == [("parent", "orphan", 1)]
@@ -233,9 +233,9 @@ def renumbered(site, options="", constrained=True):
 def test_a_reference_finds_the_parent_that_the_target_renumbered(any_blank, monkeypatch):
     small_chunks(monkeypatch)
     site = any_blank
-    together = site.server is site.legacy_server
-    renumbered(site, constrained=together)
-    for command in ("plan", "map", "verify", "idem", *["mutate"] * together):
+    on_one_server = site.server is site.legacy_server
+    renumbered(site, constrained=on_one_server)
+    for command in ("plan", "map", "verify", "idem", *["mutate"] * on_one_server):
         site.passes(command)
     assert site.target("SELECT * FROM orders") == [("500", B)]
     migrates(site, "--all")

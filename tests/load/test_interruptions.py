@@ -154,7 +154,7 @@ def test_ctrl_c_stops_the_workers_and_says_how_to_go_on(chunked):
     os.killpg(command.pid, signal.SIGINT)
     error = command.communicate(timeout=60)[1]
     assert (command.returncode, len(children)) == (2, 2)
-    assert error.strip().startswith("Interrupted.") and "run the same command" in error
+    assert error.strip().startswith("Interrupted.") and "Run the same command" in error
     assert all(map(has_ended, children))
     chunked.target("ROLLBACK")
     chunked.passes(*MAP_ALL)
@@ -179,7 +179,8 @@ def test_a_deadlock_is_retried_and_a_second_writer_is_refused_meanwhile(chunked)
     second = chunked.run("clean")
     assert (second.code, second.err) == (
         2,
-        "Another ac15 is writing yuansiwei_2026. Wait until it has ended.\n",
+        "Another ac15 is writing to yuansiwei_2026. "
+        "Wait until it has ended, or stop it if it is `follow`.\n",
     )
     chunked.target("SELECT * FROM t_user_expense_log WHERE id = 101 FOR UPDATE; ROLLBACK")
     assert status() == 0

@@ -28,7 +28,7 @@ A, B = ("a", "1.10", "first"), ("b", "2.20", None)
 THEIRS = "INSERT INTO entry VALUES (50, 'b', 7, %s, %s, '2020-02-02 02:02:02')"
 
 
-class Books:
+class Ledger:
     """One small table, and commands on a sample of it or on all of it."""
 
     def __init__(self, site, flags):
@@ -47,14 +47,14 @@ class Books:
 
     def refusal(self, *command):
         (finding,) = self.site.refuses(1, *command, *self.flags).json["findings"]
-        return finding["kind"], [each["key"]["ref"] for each in finding["examples"]]
+        return finding["kind"], [example["key"]["ref"] for example in finding["examples"]]
 
     def rows(self):
         return self.target("SELECT ref, amount, note FROM entry ORDER BY ref")
 
 
 @pytest.fixture(params=[(), ("--all",)], ids=["sample", "all"])
-def books(request, blank):
+def ledger(request, blank):
     columns = "ref varchar(8) NOT NULL UNIQUE, owner int, amount decimal(8,2), note varchar(20)"
     blank.legacy(f"CREATE TABLE entry (id int PRIMARY KEY, {columns})")
     blank.legacy("INSERT INTO entry VALUES (1, 'a', 7, 1.10, 'first'), (2, 'b', 7, 2.20, NULL)")
@@ -63,102 +63,102 @@ def books(request, blank):
         "touched datetime DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP)"
     )
     blank.use_mapping(MAPPING)
-    return Books(blank, request.param)
+    return Ledger(blank, request.param)
 
 
-def test_an_absent_row_is_inserted_follows_legacy_and_is_deleted(books):
-    assert books.clean() == (0, 0, 0)
-    assert (books.map(), books.rows()) == ((2, 0, 0), [A, B])
-    before = books.target.contents()
-    assert (books.map(), books.target.contents()) == ((0, 0, 2), before)
-    books.legacy("UPDATE entry SET amount = 2.21, note = '' WHERE id = 2")
-    assert (books.map(), books.rows()) == ((0, 1, 1), [A, ("b", "2.21", "")])
-    assert books.target("SELECT id FROM entry ORDER BY ref") == [("1",), ("2",)]
-    assert (books.clean(), books.rows()) == ((2, 0, 0), [])
+def test_an_absent_row_is_inserted_follows_legacy_and_is_deleted(ledger):
+    assert ledger.clean() == (0, 0, 0)
+    assert (ledger.map(), ledger.rows()) == ((2, 0, 0), [A, B])
+    before = ledger.target.contents()
+    assert (ledger.map(), ledger.target.contents()) == ((0, 0, 2), before)
+    ledger.legacy("UPDATE entry SET amount = 2.21, note = '' WHERE id = 2")
+    assert (ledger.map(), ledger.rows()) == ((0, 1, 1), [A, ("b", "2.21", "")])
+    assert ledger.target("SELECT id FROM entry ORDER BY ref") == [("1",), ("2",)]
+    assert (ledger.clean(), ledger.rows()) == ((2, 0, 0), [])
 
 
-def test_a_row_changed_since_needs_overwrite_or_force(books):
-    books.map()
-    books.target("UPDATE entry SET note = '' WHERE ref = 'b'")
-    books.legacy("UPDATE entry SET note = 'newer' WHERE ref = 'a'")
-    assert books.refusal("map") == ("changed", ["b"])
-    assert books.refusal("clean") == ("changed", ["b"])
-    assert (books.map("--overwrite"), books.rows()) == ((0, 2, 0), [("a", "1.10", "newer"), B])
-    books.target("UPDATE entry SET note = 'Newer' WHERE ref = 'a'")
-    assert books.refusal("clean") == ("changed", ["a"])
-    assert (books.clean("--force"), books.rows()) == ((2, 0, 0), [])
+def test_a_row_changed_since_needs_overwrite_or_force(ledger):
+    ledger.map()
+    ledger.target("UPDATE entry SET note = '' WHERE ref = 'b'")
+    ledger.legacy("UPDATE entry SET note = 'newer' WHERE ref = 'a'")
+    assert ledger.refusal("map") == ("changed", ["b"])
+    assert ledger.refusal("clean") == ("changed", ["b"])
+    assert (ledger.map("--overwrite"), ledger.rows()) == ((0, 2, 0), [("a", "1.10", "newer"), B])
+    ledger.target("UPDATE entry SET note = 'Newer' WHERE ref = 'a'")
+    assert ledger.refusal("clean") == ("changed", ["a"])
+    assert (ledger.clean("--force"), ledger.rows()) == ((2, 0, 0), [])
 
 
-def test_wide_rows_are_undone_in_portions_as_if_at_once(books, monkeypatch):
-    monkeypatch.setattr(undo, "PORTION_BYTES", 1)
-    books.target("ALTER TABLE entry MODIFY note text, ADD UNIQUE (amount)")
-    books.target("INSERT INTO entry VALUES (50, 'a', 7, 3.30, 'theirs', '2020-02-02 02:02:02')")
-    before = books.target.contents()
-    assert books.map("--overwrite") == (1, 1, 0)
-    books.legacy("INSERT INTO entry VALUES (3, 'c', 7, 3.30, 'third')")  # the amount that `a` had
-    assert books.map() == (1, 0, 2)
-    books.target("UPDATE entry SET note = 'edited' WHERE ref = 'c'")
-    assert books.refusal("clean") == ("changed", ["c"])
-    assert (books.clean("--force"), books.target.contents()) == ((2, 1, 1), before)
+def test_wide_rows_are_undone_in_groups_as_if_at_once(ledger, monkeypatch):
+    monkeypatch.setattr(undo, "FETCH_BYTES", 1)
+    ledger.target("ALTER TABLE entry MODIFY note text, ADD UNIQUE (amount)")
+    ledger.target("INSERT INTO entry VALUES (50, 'a', 7, 3.30, 'theirs', '2020-02-02 02:02:02')")
+    before = ledger.target.contents()
+    assert ledger.map("--overwrite") == (1, 1, 0)
+    ledger.legacy("INSERT INTO entry VALUES (3, 'c', 7, 3.30, 'third')")  # the amount that `a` had
+    assert ledger.map() == (1, 0, 2)
+    ledger.target("UPDATE entry SET note = 'edited' WHERE ref = 'c'")
+    assert ledger.refusal("clean") == ("changed", ["c"])
+    assert (ledger.clean("--force"), ledger.target.contents()) == ((2, 1, 1), before)
 
 
-def test_a_row_deleted_since_is_written_again_only_if_asked_and_does_not_stop_clean(books):
-    books.map()
-    books.target("DELETE FROM entry WHERE ref = 'b'")
-    assert books.refusal("map") == ("deleted", ["b"])
-    assert (books.map("--overwrite"), books.rows()) == ((1, 0, 1), [A, B])
-    books.target("DELETE FROM entry")
-    assert (books.map(), books.rows()) == ((2, 0, 0), [A, B])
-    books.target("DELETE FROM entry WHERE ref = 'b'")
-    assert (books.clean(), books.rows()) == ((1, 0, 0), [])
+def test_a_row_deleted_since_is_written_again_only_if_asked_and_does_not_stop_clean(ledger):
+    ledger.map()
+    ledger.target("DELETE FROM entry WHERE ref = 'b'")
+    assert ledger.refusal("map") == ("deleted", ["b"])
+    assert (ledger.map("--overwrite"), ledger.rows()) == ((1, 0, 1), [A, B])
+    ledger.target("DELETE FROM entry")
+    assert (ledger.map(), ledger.rows()) == ((2, 0, 0), [A, B])
+    ledger.target("DELETE FROM entry WHERE ref = 'b'")
+    assert (ledger.clean(), ledger.rows()) == ((1, 0, 0), [])
 
 
-def test_a_row_from_another_legacy_row_is_never_replaced(books):
-    books.map()
-    books.legacy("UPDATE entry SET id = 3 WHERE id = 2")
-    assert books.refusal("map") == ("taken", ["b"])
-    books.legacy("UPDATE entry SET amount = 9 WHERE id = 3")
-    assert books.refusal("map", "--overwrite") == ("taken", ["b"])
+def test_a_row_from_another_legacy_row_is_never_replaced(ledger):
+    ledger.map()
+    ledger.legacy("UPDATE entry SET id = 3 WHERE id = 2")
+    assert ledger.refusal("map") == ("taken", ["b"])
+    ledger.legacy("UPDATE entry SET amount = 9 WHERE id = 3")
+    assert ledger.refusal("map", "--overwrite") == ("taken", ["b"])
 
 
-def test_an_identical_row_that_is_not_ours_is_left_alone(books):
-    books.target(THEIRS, "2.20", None)
-    before = books.target.contents()
-    assert books.map("--overwrite") == (1, 0, 1)
-    assert (books.clean("--force"), books.target.contents()) == ((1, 0, 1), before)
+def test_an_identical_row_that_is_not_ours_is_left_alone(ledger):
+    ledger.target(THEIRS, "2.20", None)
+    before = ledger.target.contents()
+    assert ledger.map("--overwrite") == (1, 0, 1)
+    assert (ledger.clean("--force"), ledger.target.contents()) == ((1, 0, 1), before)
 
 
-def test_a_different_row_that_is_not_ours_needs_overwrite_and_is_restored(books):
-    books.target(THEIRS, "-9.99", "it's 😀\\ ")
-    before = books.target.contents()
-    assert "--overwrite" in books.site.refuses(1, "map").out
-    refused = books.site.run("map", *books.flags)
+def test_a_different_row_that_is_not_ours_needs_overwrite_and_is_restored(ledger):
+    ledger.target(THEIRS, "-9.99", "it's 😀\\ ")
+    before = ledger.target.contents()
+    assert "--overwrite" in ledger.site.refuses(1, "map").out
+    refused = ledger.site.run("map", *ledger.flags)
     assert (refused.code, refused.findings) == (1, [("entry", None, "not_ours", 1)])
-    assert (books.map("--overwrite"), books.rows()) == ((1, 1, 0), [A, B])
-    books.legacy("UPDATE entry SET amount = 2.21 WHERE id = 2")
-    assert books.map() == (0, 1, 1)
-    assert (books.clean(), books.target.contents()) == ((1, 1, 1), before)
+    assert (ledger.map("--overwrite"), ledger.rows()) == ((1, 1, 0), [A, B])
+    ledger.legacy("UPDATE entry SET amount = 2.21 WHERE id = 2")
+    assert ledger.map() == (0, 1, 1)
+    assert (ledger.clean(), ledger.target.contents()) == ((1, 1, 1), before)
 
     for change in ("UPDATE entry SET amount = 0 WHERE id = 50", "DELETE FROM entry WHERE id = 50"):
-        books.map("--overwrite")
-        books.target(change)
-        assert books.refusal("clean") == ("changed", ["b"])
-        assert (books.clean("--force"), books.target.contents()) == ((1, 1, 1), before)
+        ledger.map("--overwrite")
+        ledger.target(change)
+        assert ledger.refusal("clean") == ("changed", ["b"])
+        assert (ledger.clean("--force"), ledger.target.contents()) == ((1, 1, 1), before)
 
 
-def test_a_row_whose_key_differs_only_in_case_is_never_overwritten(books):
-    books.target(THEIRS.replace("'b'", "'B'"), "9.99", None)
-    before = books.target.contents()
+def test_a_row_whose_key_differs_only_in_case_is_never_overwritten(ledger):
+    ledger.target(THEIRS.replace("'b'", "'B'"), "9.99", None)
+    before = ledger.target.contents()
     for flags in ((), ("--overwrite",)):
-        assert books.site.run("map", *flags, *books.flags).code == 1
-        assert books.rows() == [("B", "9.99", None)]
-    assert (books.clean(), books.target.contents()) == ((0, 0, 1), before)
+        assert ledger.site.run("map", *flags, *ledger.flags).code == 1
+        assert ledger.rows() == [("B", "9.99", None)]
+    assert (ledger.clean(), ledger.target.contents()) == ((0, 0, 1), before)
 
 
-def test_clean_needs_no_legacy(books):
-    books.map()
-    books.site.setenv(AC15_LEGACY_PORT=free_port())
-    assert books.clean() == (2, 0, 0)
+def test_clean_needs_no_legacy(ledger):
+    ledger.map()
+    ledger.site.setenv(AC15_LEGACY_PORT=free_port())
+    assert ledger.clean() == (2, 0, 0)
 
 
 def test_cleaning_one_user_keeps_a_shared_creator_and_rows_that_were_there(site):

@@ -58,7 +58,7 @@ def test_a_ulid_in_a_column_for_uuids_warns(blank):
     assert warned(blank, "check") == warned(blank, "map") == [("ids", "not_a_uuid")]
 
 
-def test_a_sample_brings_a_parent_whose_uuid_legacy_spells_otherwise(blank):
+def test_a_sample_brings_a_parent_whose_uuid_legacy_writes_in_another_form(blank):
     more = 'sample = { column = "id", param = "n" }\nlinks = [{ columns = "up", to = "p" }]'
     blank.use_mapping(
         "[params]\nn = [1]\n"
@@ -76,7 +76,7 @@ def test_a_sample_brings_a_parent_whose_uuid_legacy_spells_otherwise(blank):
     assert blank.target("SELECT p.id, t.up FROM p, t") == [(UUID, UUID)]
     assert fails(blank, "map", "--all") == [("up", "orphan", 1)]
     blank.target("ALTER TABLE t MODIFY up char(36) CHARSET latin1")
-    assert "one collation" in cannot_run(blank, "map")
+    assert "the same collation" in cannot_run(blank, "map")
 
 
 KEY = "firm varchar(9), day date, no int, tag varbinary(2)"
@@ -115,9 +115,9 @@ def test_a_reference_finds_a_parent_by_all_of_its_key(composite):
     site.legacy("INSERT INTO t VALUES (4, 'B', '2020-01-01', -2, '')")
     assert fails(site, "plan", "--all") == [("up", "unmapped", 1)]
     edit_mapping(site, ', of = "p"', ', of = "p", unmapped = "null"')
-    assert "only spelled otherwise" in cannot_run(site, "map")
+    assert "differs from its parent's only in case" in cannot_run(site, "map")
     edit_mapping(site, '"no", "tag"], of', '"no"], of')
-    assert "one column for each of the key of p, in order" in cannot_run(site, "map")
+    assert "one column for each key column of p, in order" in cannot_run(site, "map")
 
 
 @pytest.mark.parametrize("key", [("bank", "no"), ("bank",)])

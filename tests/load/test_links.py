@@ -14,7 +14,7 @@ def payments(site, more="", parents=""):
     site.use_mapping(
         "[params]\nuser = [3]\n"
         + "".join(
-            section(site, "id INT PRIMARY KEY", rows=f"({own}), (5)", name=kind, more=parents)
+            section(site, "id INT PRIMARY KEY", rows=f"({row_id}), (5)", name=kind, more=parents)
             + f"""[tables.of_{kind}]
             from = "payment"
             into = "payment"
@@ -25,7 +25,7 @@ def payments(site, more="", parents=""):
             columns = {{ id = "id", kind = "kind", settles = "settles" }}
             {more}
             """
-            for kind, own in (("invoice", 1), ("bill", 2))
+            for kind, row_id in (("invoice", 1), ("bill", 2))
         )
     )
     return site

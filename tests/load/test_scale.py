@@ -11,8 +11,7 @@ import pytest
 from small_tables import one_table
 
 from fixture import Execution, Migration, Scope, workers
-from fixture.commands import verify
-from fixture.load import schedule as load
+from fixture.load import schedule
 from fixture.sandbox.mysql import mysql_server
 
 pytestmark = pytest.mark.long
@@ -23,13 +22,13 @@ ALL = Scope(all=True)
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(load, "CHUNK_ROWS", 70)
-    monkeypatch.setattr(verify, "SLICE_ROWS", 70)
+    monkeypatch.setattr(schedule, "CHUNK_ROWS", 70)
+    monkeypatch.setattr("fixture.verify.slices.SLICE_ROWS", 70)
     monkeypatch.setattr(workers, "PARALLEL_FROM_ROWS", 0)
 
 
 def ledger(outcome, *fields):
-    (table,) = (each for each in outcome.json["tables"] if each["table"] == LEDGER)
+    (table,) = (table for table in outcome.json["tables"] if table["table"] == LEDGER)
     return tuple(table[field] for field in fields)
 
 
@@ -84,7 +83,7 @@ def test_a_rerun_writes_only_what_changed_and_prune_removes_what_is_gone(any_sit
     )
     pruned = site.passes("map", "--all", "--prune", "--overwrite", "--json")
     assert ledger(pruned, *counts) == (0, 0, 299, 2)
-    assert [pruned.json["tables"][1][each] for each in counts] == [2, 0, 201, 2]
+    assert [pruned.json["tables"][1][field] for field in counts] == [2, 0, 201, 2]
     site.passes("verify", "--all")
     site.passes("clean", "--all")
     assert site.target.contents() == {}

@@ -10,8 +10,8 @@ import pytest
 from second_writer import race, watching
 from small_tables import section
 
-from fixture.load.children import Children
-from fixture.load.upserter import Upserter
+from fixture.load.children import ChildGuard
+from fixture.load.row_sender import RowSender
 from fixture.report.findings import Finding, Refused
 from fixture.sink import ErrorKind, SinkError, TableSink
 
@@ -140,28 +140,28 @@ class Track:
     def at_rows(self):
         """The boundaries before the statements that read, lock, write or release the rows."""
         touching = re.compile(r"(?<!COLUMNS )(?<!INDEX )(FROM|INTO) (`\w+`\.)?`(acct|pay)`")
-        found, has_touched = [], False
-        for at, sql in enumerate(self.statements):
+        boundaries, has_touched = [], False
+        for position, sql in enumerate(self.statements):
             if touching.search(sql) or (has_touched and sql == "COMMIT"):
-                found.append(at)
+                boundaries.append(position)
                 has_touched = sql != "COMMIT"
-        return found
+        return boundaries
 
     def races(self):
-        """Both ways at the rows. The other boundaries are shared out among the command's writes."""
+        """A boundary near the rows is raced both ways. The command's writes share the others."""
         at_rows, writes = self.at_rows(), list(self.command.writes.values())
-        for at, sql in enumerate(self.statements):
+        for position, sql in enumerate(self.statements):
             # Not by position, which shifts with the foreign key that a write needs.
-            turn = len(sql) + self.statements[:at].count(sql)
-            if at in at_rows:
-                yield from ((at, False), (at, True))
+            turn = len(sql) + self.statements[:position].count(sql)
+            if position in at_rows:
+                yield from ((position, False), (position, True))
             elif writes[turn % len(writes)] == self.write:
-                yield at, at % 2 == 1
+                yield position, position % 2 == 1
 
     def losses(self, results):
         return [
-            f"before {self.statements[at]!r} ({at}), lingers={lingers}"
-            for (at, lingers), result in results.items()
+            f"before {self.statements[position]!r} ({position}), lingers={lingers}"
+            for (position, lingers), result in results.items()
             if result.is_lost
         ]
 
@@ -180,11 +180,11 @@ def test_no_committed_row_is_lost_at_any_boundary(make_site, server, command):
     entered = set()
     for write in COMMANDS[command].writes:
         track = Track(make_site(server), command, write)
-        results = {each: track.run(*each) for each in track.races()}
+        results = {point: track.run(*point) for point in track.races()}
         assert track.losses(results) == [], write
         assert {result.status for result in results.values()} == {0, 1}, write
         assert any(result.got_in for result in results.values()), write
-        entered |= {at for (at, _), result in results.items() if result.got_in}
+        entered |= {position for (position, _), result in results.items() if result.got_in}
     assert len(entered) >= 15
 
 
@@ -194,8 +194,8 @@ def test_no_committed_row_is_lost_at_seeded_boundaries(blank, command):
     track = Track(blank, command, seeded.choice(list(COMMANDS[command].writes)))
     first, *later = track.at_rows()
     boundaries = [first, *seeded.sample(later, 2), len(track.statements) - 1]
-    races = [(at, seeded.random() < 0.5) for at in boundaries]
-    results = {each: track.run(*each) for each in races}
+    races = [(position, seeded.random() < 0.5) for position in boundaries]
+    results = {point: track.run(*point) for point in races}
     assert track.losses(results) == []
     assert any(result.got_in for result in results.values())
     assert {result.status for result in results.values()} == {0, 1}
@@ -208,9 +208,9 @@ def counted_upsert(self, columns, rows):
         raise SinkError(ErrorKind.TRANSIENT, "another writer took a key.")
 
 
-def look_then_delete(self, keys, together=()):
+def look_then_delete(self, keys, deferred=()):
     """A new child locks only the index entry that it points to, so it can come in between."""
-    if keys and self.pointed_to(keys):
+    if keys and self.keys_with_children(keys):
         raise Refused(Finding("acct", None, "in_use", 1, "rows point to it."))
     if keys:
         self._delete(keys)
@@ -219,13 +219,13 @@ def look_then_delete(self, keys, together=()):
 @pytest.mark.parametrize(
     ("command", "write", "mistake"),
     [
-        ("first map --all", "same and different row", (Upserter, "insert", counted_upsert)),
-        ("clean --all", "child by no, cascade", (Children, "delete", look_then_delete)),
-        ("prune", "child by no, set null", (Children, "delete", look_then_delete)),
+        ("first map --all", "same and different row", (RowSender, "insert", counted_upsert)),
+        ("clean --all", "child by no, cascade", (ChildGuard, "delete", look_then_delete)),
+        ("prune", "child by no, set null", (ChildGuard, "delete", look_then_delete)),
     ],
     ids=["upsert", "clean", "prune"],
 )
 def test_the_races_find_a_writer_that_looks_first(blank, monkeypatch, command, write, mistake):
     monkeypatch.setattr(*mistake)
     track = Track(blank, command, write)
-    assert any(track.run(at, lingers=False).is_lost for at in track.at_rows())
+    assert any(track.run(position, lingers=False).is_lost for position in track.at_rows())

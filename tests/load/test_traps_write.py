@@ -251,7 +251,7 @@ def test_after_a_lock_timeout_the_earlier_statements_are_rolled_back_and_sent_ag
         "SET @timed_out = 1; SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1205; END IF"
     )
     written = blank.passes("map", "--json").json["tables"]
-    assert [(each["table"], each["inserted"]) for each in written] == [("early", 2), ("late", 2)]
+    assert [(table["table"], table["inserted"]) for table in written] == [("early", 2), ("late", 2)]
     blank.passes("clean")
     assert blank.target.contents() == {}
 

@@ -48,7 +48,7 @@ def test_a_generated_value_stops_a_delete_only_if_someone_put_it_there(blank, ki
 
 
 @pytest.mark.parametrize("flags", [(), ("--overwrite",)])
-def test_our_update_of_the_row_does_not_make_the_value_ours(blank, flags):
+def test_our_update_of_the_row_does_not_make_someone_s_value_ours(blank, flags):
     with_generated(blank, "varchar(9)")
     blank.passes("map", "--all")
     blank.target("UPDATE t SET g = 'wire 77' WHERE id = 2")
@@ -80,7 +80,7 @@ def test_what_a_trigger_fills_in_on_our_write_is_ours(blank):
 
 
 @pytest.mark.parametrize("maps_again", [False, True])
-def test_so_it_is_with_a_column_that_is_added_later(blank, maps_again):
+def test_in_a_column_added_later_only_someone_s_value_stops_a_delete(blank, maps_again):
     one_table(blank, MAPPED, rows="(1, 1), (2, 2)", more="generated = []")
     blank.passes("map", "--all")
     blank.target("""ALTER TABLE t ADD g char(9) DEFAULT 'a (b)', ADD made datetime DEFAULT NOW();

@@ -7,7 +7,7 @@ from killing import is_killed, nth
 from sites import LEAST_PRIVILEGES
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table
 
-from fixture.load.journal import upgrade
+from fixture.load.journal import v1
 
 pytestmark = pytest.mark.servers
 
@@ -49,7 +49,7 @@ def marks(site):
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.sweep
 def test_a_kill_after_any_statement_of_the_move_loses_nothing(blank, monkeypatch):
-    monkeypatch.setattr(upgrade, "PAGE_ROWS", 2)
+    monkeypatch.setattr(v1, "PAGE_ROWS", 2)
     steps = ("CREATE TABLE", "INSERT", "DELETE", "COMMIT", "DROP TABLE", "RENAME")
     for point in count(1):
         as_first_released(blank, 5)
@@ -66,7 +66,7 @@ def test_a_kill_after_any_statement_of_the_move_loses_nothing(blank, monkeypatch
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("rows", [10, pytest.param(100_000, marks=pytest.mark.sweep)])
 def test_a_move_that_is_killed_half_way_is_finished_by_clean(blank, monkeypatch, rows):
-    monkeypatch.setattr(upgrade, "PAGE_ROWS", rows // 10)
+    monkeypatch.setattr(v1, "PAGE_ROWS", rows // 10)
     as_first_released(blank, rows)
     assert is_killed(nth(6, "INSERT INTO ac15_journal_2"))
     assert blank.target.value("SELECT COUNT(*) FROM ac15_journal_2") == str(rows // 2)

@@ -9,7 +9,7 @@ RELEASES = (FIRST, SECOND)
 
 
 def path(name, release=None):
-    """What that release wrote, or else the input of that name."""
+    """The file of that name that the release wrote, or else the input of that name."""
     return DATA / release / name if release and (DATA / release / name).exists() else INPUTS / name
 
 
@@ -18,7 +18,7 @@ def read(name, release=None):
 
 
 def restore(site, name, release):
-    """Both databases of a mapping, as the release left them."""
+    """Loads both databases of a mapping, as the release left them."""
     site.legacy(read(f"{name}_legacy.sql", release))
     site.target(read(f"{name}_target.sql", release))
     site.setenv(AC15_MAPPING=path(f"{name}.toml", release))
@@ -37,9 +37,9 @@ def users_rows(site):
 
 
 def counts(site, fields, *command):
-    """Of the tables where any of them is not zero."""
+    """Runs the command, and returns those fields of each table where any is not zero."""
     tables = site.passes(*command, "--json").tables(*fields)
-    return {table: found for table, found in tables.items() if any(found)}
+    return {table: values for table, values in tables.items() if any(values)}
 
 
 def written(site, *command):

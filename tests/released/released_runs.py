@@ -44,24 +44,25 @@ FINAL_TABLE_FIELDS = ("rows", "target_rows", "money", "whole_pass_at")
 
 
 def fields(path, value):
-    """A NULL has no type to show: the report classes say where one may stand."""
+    """Yields the path and type of each JSON field. For a null it yields only the path."""
     if value is not None:
         yield f"{path}: {type(value).__name__}", {}
     if isinstance(value, list):
-        for each in value:
-            yield from fields(f"{path}[]", each)
+        for item in value:
+            yield from fields(f"{path}[]", item)
     if isinstance(value, dict):
-        for key, each in value.items():
-            yield from (
-                fields(f"{path}.{key}", each) if each is not None else [(f"{path}.{key}", {})]
-            )
+        for key, member in value.items():
+            if member is None:  # the report classes say which fields may be null
+                yield f"{path}.{key}", {}
+            else:
+                yield from fields(f"{path}.{key}", member)
 
 
 class Runs(dict):
     def __init__(self, site):
         self.site = site
 
-    def see(self, command, when, *arguments):
+    def record(self, command, when, *arguments):
         outcome = self.site.run(*command.split(), *arguments, "--json")
         document = outcome.json
         self[f"{command}, {when}"] = {"status": outcome.code, "passed": document.get("passed")}
@@ -72,8 +73,8 @@ class Runs(dict):
             )
         return document
 
-    def see_cases(self, table):
-        for column in self.see("explain", table, table)["columns"]:
+    def record_cases(self, table):
+        for column in self.record("explain", table, table)["columns"]:
             for case in column["cases"]:
                 self[f"case {case['case']}"] = {"severity": case["severity"]}
 
@@ -81,17 +82,17 @@ class Runs(dict):
 def shop(site):
     runs = Runs(restore(site, "shop", FIRST))
     for command in ("check", "plan", "count", "verify", "map", "idem", "clean"):
-        runs.see(command, "as released")
+        runs.record(command, "as released")
     for command in ("count2", "verify2", "map2", "idem2", "clean2"):
-        runs[f"{command} > scope"] = {"is": runs.see(command, "as released")["scope"]}
+        runs[f"{command} > scope"] = {"is": runs.record(command, "as released")["scope"]}
     site.target("UPDATE id_map SET new_id = '01KDVDNA000000000000000000' WHERE old_id = '9'")
-    runs.see("verify", "an id that the mint does not give")
-    runs.see("plan", "covering", "--cover")
+    runs.record("verify", "an id that the mint does not give")
+    runs.record("plan", "covering", "--cover")
     for table in ("currency", "account", "posting", "rate", "fees"):
-        runs.see_cases(table)
-    runs.see("explain", "no such table", "nothing")
-    runs.see("map", "no such flag", "--nothing")
-    runs.see("verify", "no such owner", "--param", "owner=404")
+        runs.record_cases(table)
+    runs.record("explain", "no such table", "nothing")
+    runs.record("map", "no such flag", "--nothing")
+    runs.record("verify", "no such owner", "--param", "owner=404")
     return runs
 
 
@@ -100,44 +101,44 @@ def faults(site):
     site.use_mapping(SMALL)
     site.legacy("CREATE TABLE t (id INT PRIMARY KEY, cost DECIMAL(9,3))")
     site.legacy("INSERT INTO t VALUES (1, 1.005), (2, -2)")
-    runs.see("check", "no target table")
+    runs.record("check", "no target table")
     script = site.folder / "elsewhere.sql"
     script.write_text("SET @a = 1; CREATE TABLE t (id SERIAL, cost DECIMAL(5,2))")
     site.setenv(AC15_CORE_DDL=script)
-    runs.see("ddl", "AC15_CORE_DDL names the script")
-    runs.see("ddl", "again")
-    runs.see(
+    runs.record("ddl", "AC15_CORE_DDL names the script")
+    runs.record("ddl", "again")
+    runs.record(
         "init", "from schemas", "a.toml", "--legacy", site.legacy.name, "--target", site.target.name
     )
-    runs.see("init", "built in", "b.toml", "--builtin")
-    runs.see("mutate", "sound")
-    runs.see("map", "another count", "--expect", "t=9")
+    runs.record("init", "built in", "b.toml", "--builtin")
+    runs.record("mutate", "sound")
+    runs.record("map", "another count", "--expect", "t=9")
     site.target("INSERT INTO t VALUES (1, 13), (3, 0)")
-    runs.see("verify", "wrong rows")
-    runs.see("map", "their row")
-    runs.see("map", "overwriting", "--overwrite")
+    runs.record("verify", "wrong rows")
+    runs.record("map", "their row")
+    runs.record("map", "overwriting", "--overwrite")
     site.target("UPDATE t SET cost = 7 WHERE id = 2")
     for command in ("map", "idem", "clean"):
-        runs.see(command, "an edited row")
+        runs.record(command, "an edited row")
     site.target("UPDATE t SET cost = -2 WHERE id = 2")
     site.target("CREATE TABLE child (id BIGINT UNSIGNED, FOREIGN KEY (id) REFERENCES t (id))")
     site.target("INSERT INTO child VALUES (2)")
-    runs.see("clean", "a row in use")
+    runs.record("clean", "a row in use")
     site.legacy("INSERT INTO t VALUES (50, 50)")
-    runs.see("verify", "a higher id in legacy")
+    runs.record("verify", "a higher id in legacy")
     site.target(
         "CREATE TRIGGER picky BEFORE INSERT ON t FOR EACH ROW "
         "IF NEW.cost >= 50 THEN SIGNAL SQLSTATE '45000'; END IF"
     )
-    runs.see("map", "a constraint")
+    runs.record("map", "a constraint")
     site.legacy("UPDATE t SET cost = 99999")
     for command in ("plan", "map", "mutate"):
-        runs.see(command, "too large")
+        runs.record(command, "too large")
     site.use_mapping('[tables.u]\nfrom = "u"\nkey = ["name"]\ncolumns = { name = "name" }')
     site.legacy("CREATE TABLE u (name VARCHAR(9) CHARSET gbk); INSERT INTO u VALUES ('a'), ('a')")
     site.target("CREATE TABLE u (name CHAR(9) CHARSET latin1 PRIMARY KEY)")
-    runs.see_cases("u")
-    runs.see("map", "one key twice")
+    runs.record_cases("u")
+    runs.record("map", "one key twice")
     return runs
 
 
@@ -146,16 +147,16 @@ def backfills(site):
     url = site.server.url(site.target.name)
     site.setenv(AC15_BACKFILL_URL=url.render_as_string(hide_password=False))
     site.target(read("backfill_before.sql"))
-    runs.see("backfill plan", "AC15_BACKFILL_URL names the database", file)
-    runs.see("backfill apply", "rehearsed", file, "--rehearse")
-    runs.see("backfill apply", "as expected", file)
+    runs.record("backfill plan", "AC15_BACKFILL_URL names the database", file)
+    runs.record("backfill apply", "rehearsed", file, "--rehearse")
+    runs.record("backfill apply", "as expected", file)
     site.target("UPDATE invoice SET note = 'edited', cents = 1 WHERE id = -1")
-    runs.see("backfill undo", "an edited row", file)
-    runs.see("backfill undo", "forced", file, "--force")
+    runs.record("backfill undo", "an edited row", file)
+    runs.record("backfill undo", "forced", file, "--force")
     site.target("DELETE FROM invoice WHERE id = -1")
-    runs.see("backfill plan", "another count", file)
-    runs.see("backfill apply", "another count", file)
-    runs.see("backfill undo", "no such file", "nothing.toml")
+    runs.record("backfill plan", "another count", file)
+    runs.record("backfill apply", "another count", file)
+    runs.record("backfill undo", "no such file", "nothing.toml")
     return runs
 
 
@@ -165,12 +166,12 @@ def sandboxes(site):
     # The size of the generated ledger changes no field, and takes most of the time.
     with MonkeyPatch.context() as patch:
         patch.setattr(fill_legacy, "__defaults__", ("finance_bk", 52))
-        runs.see("demo", "whole")
-        path = runs.see("sandbox up", "in XDG_STATE_HOME")["password_file"]
+        runs.record("demo", "whole")
+        path = runs.record("sandbox up", "in XDG_STATE_HOME")["password_file"]
     assert path.startswith(str(state))  # or `down` would stop the developer's own sandbox
-    runs.see("sandbox down", "running")
+    runs.record("sandbox down", "running")
     site.setenv(AC15_MYSQLD=site.folder / "no-mysqld")
-    error = runs.see("demo", "AC15_MYSQLD names no program")["error"]
+    error = runs.record("demo", "AC15_MYSQLD names no program")["error"]
     runs["AC15_MYSQLD"] = {"is read": "no-mysqld" in error}
     return runs
 
@@ -181,15 +182,15 @@ NOW_LISTED = ("payment.kind", "payment.paid", "setting.amount")
 def saves(site):
     runs, state = Runs(unmapped_club(site)), site.folder / "state"
     site.setenv(AC15_MASK_KEY=MASK_KEY, XDG_STATE_HOME=state)
-    # The upgrade step: these needed no mask, and were kept.
+    # The changelog's upgrade step: the release kept these columns without their being listed.
     site.use_mapping(read("club.toml") + "".join(f'"{c}" = "keep"\n' for c in NOW_LISTED))
-    runs.see("save", "masked", "sample", *MEMBERS)
+    runs.record("save", "masked", "sample", *MEMBERS)
     runs["AC15_MASK_KEY"] = {"gives the same rows": files("sample/rows") == files(SAMPLE / "rows")}
     site.use_mapping(read("club.toml").partition("[save.mask]")[0])
-    runs.see("save", "a text that is not listed", "other")
-    runs.see("save", "unmasked", "other", "--unmasked")
-    runs.see("sandbox up", "from no sample", "--from", "nothing")
-    path = runs.see("sandbox up", "from a sample", "--from", SAMPLE)["password_file"]
+    runs.record("save", "a text that is not listed", "other")
+    runs.record("save", "unmasked", "other", "--unmasked")
+    runs.record("sandbox up", "from no sample", "--from", "nothing")
+    path = runs.record("sandbox up", "from a sample", "--from", SAMPLE)["password_file"]
     assert path.startswith(str(state))  # or `down` would stop the developer's own sandbox
     site.passes("sandbox", "down")
     return runs
@@ -197,17 +198,19 @@ def saves(site):
 
 def duals(site):
     runs, file = Runs(site), INPUTS / "dual.toml"
-    runs.see("dual check", "sound", file)
-    runs.see("dual check", "no such file", "nothing.toml")
-    runs.see("dual run", "agreeing", file)
-    runs.see("dual run", "no such scenario", file, "--scenario", "nothing")
-    runs.see("dual explore", "too few steps for every operation", file, "--seed", 1, "--steps", 1)
+    runs.record("dual check", "sound", file)
+    runs.record("dual check", "no such file", "nothing.toml")
+    runs.record("dual run", "agreeing", file)
+    runs.record("dual run", "no such scenario", file, "--scenario", "nothing")
+    runs.record(
+        "dual explore", "too few steps for every operation", file, "--seed", 1, "--steps", 1
+    )
     # What the lists hold depends on the step that the seed gives.
-    for name in [each for each in runs if re.match(r"dual explore --json \.\w+[.[]", each)]:
+    for name in [key for key in runs if re.match(r"dual explore --json \.\w+[.[]", key)]:
         del runs[name]
     file = shutil.copytree(DATA, site.folder / "data") / "inputs/dual.toml"
     file.write_text(read("dual.toml").replace("balance = 0.01", "balance = 0.02"), encoding="utf-8")
-    runs.see("dual run", "a cent too many", file, "--scenario", "known differences")
+    runs.record("dual run", "a cent too many", file, "--scenario", "known differences")
     return runs
 
 
@@ -236,9 +239,9 @@ def follows(site):
     runs["follow, stopped"] = {"status": status}
     for number, line in enumerate(lines, 1):
         facts = ("passed", "inserted", "updated", "pruned", "waiting")
-        runs[f"follow, round {number}"] = {each: line[each] for each in facts}
+        runs[f"follow, round {number}"] = {fact: line[fact] for fact in facts}
         runs.update(fields("follow --json ", line))
-    runs.see("follow", "a page without --final", "--html", "page.html")
+    runs.record("follow", "a page without --final", "--html", "page.html")
 
     def final(when):
         outcome = site.run("follow", "--final", "--json")
@@ -257,7 +260,7 @@ def follows(site):
     return runs
 
 
-# Each with the fixture that gives its site.
+# The name of the fixture that gives each scene its site.
 SCENES = {
     **dict.fromkeys((shop, faults, backfills, sandboxes, saves, duals), "blank"),
     follows: "logged",

@@ -13,7 +13,7 @@ from released_data import DATA, RELEASES, read
 from fixture import Scope, Settings, backfill
 from fixture.cases import Case, Severity
 from fixture.cli.main import ac15
-from fixture.dual.file import Document as DualDocument
+from fixture.dual.config.file import DualFile as DualDocument
 from fixture.mapping.file import Document
 from fixture.report import reports
 from fixture.report.dual import DualCheckReport, DualReport
@@ -50,7 +50,7 @@ SCHEMA_FACTS = ("default", "minimum", "maximum", "minItems", "maxLength", "patte
 
 
 def breaks(released, today):
-    """Additions pass, unless what was valid must now give them."""
+    """Lists what has gone or changed. A new name passes, unless an old one now requires it."""
     found = []
     for name, facts in released.items():
         if name not in today:
@@ -68,28 +68,28 @@ def breaks(released, today):
 
 def released(name, release=RELEASES[-1]):
     """A release's file has only what is new or different since the releases before it."""
-    found = {}
-    for each in RELEASES[: RELEASES.index(release) + 1]:
-        if (DATA / each / name).exists():
-            found |= json.loads(read(name, each))
-    return found
+    surface = {}
+    for commit in RELEASES[: RELEASES.index(release) + 1]:
+        if (DATA / commit / name).exists():
+            surface |= json.loads(read(name, commit))
+    return surface
 
 
 def breaks_of_any_release(name, today):
     assert released(name)
-    found = {each: set(breaks(released(name, each), today)) - ANNOUNCED for each in RELEASES}
-    return {release: sorted(its) for release, its in found.items() if its}
+    by_release = {r: set(breaks(released(name, r), today)) - ANNOUNCED for r in RELEASES}
+    return {release: sorted(broken) for release, broken in by_release.items() if broken}
 
 
 def declared():
-    """All that takes no server to see."""
+    """The part of the surface that can be read without a server."""
     surface = dict(commands("ac15", ac15))
     surface |= file_keys("mapping file", Document.model_json_schema())
     surface |= file_keys("backfill file", backfill.Backfill.model_json_schema())
     surface |= file_keys("dual-run file", DualDocument.model_json_schema())
     surface |= file_keys("sample.toml", Manifest.model_json_schema())
     surface |= file_keys("schema.toml", Schema.model_json_schema())
-    surface |= {f"set_aside > {each.label}": {} for each in Case if each.severity is Severity.FATAL}
+    surface |= {f"set_aside > {case.label}": {} for case in Case if case.severity is Severity.FATAL}
     surface |= settings()
     for name in ("fixture", "fixture.sink", "fixture.backfill", "fixture.dual"):
         module = import_module(name)
@@ -106,7 +106,7 @@ def declared():
 def commands(path, command, parent=None):
     yield path, {}
     context = click.Context(command, parent, **command.context_settings)
-    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    arguments = [param for param in command.params if isinstance(param, click.Argument)]
     for param in command.get_params(context):
         info = param.to_info_dict()
         facts = {key: info[key] for key in ("default", "required", "multiple", "nargs")}
@@ -128,7 +128,7 @@ def commands(path, command, parent=None):
 
 
 def file_keys(path, node, models=None):
-    """From a JSON schema. Each type or word that a key accepts is a name of its own."""
+    """The keys in a JSON schema. Each type or word that a key accepts is a name of its own."""
     models = models or node.get("$defs")
     if "$ref" in node:
         node = models[node["$ref"].rpartition("/")[2]] | node
@@ -174,7 +174,7 @@ def python_name(path, value):
     if issubclass(value, reports.Report) or value.__name__ == "Receipt":
         yield from attributes(path, value)  # read by users, and never built
     elif hasattr(value, "__members__"):
-        yield from ((f"{path}.{each.name}", {"value": each.value}) for each in value)
+        yield from ((f"{path}.{member.name}", {"value": member.value}) for member in value)
     elif value is not backfill.Backfill:  # its fields are the file's keys
         if inspect.isfunction(value.__init__):
             yield from parameters(path, value)
@@ -184,24 +184,28 @@ def python_name(path, value):
 
 
 def parameters(path, function):
-    given = [
-        each for each in inspect.signature(function).parameters.values() if each.name != "self"
-    ]
-    for position, each in enumerate(given):
-        facts = {"required": each.default is each.empty and not str(each).startswith("*")}
-        if each.kind is not each.POSITIONAL_ONLY:
+    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for position, parameter in enumerate(given):
+        facts = {
+            "required": parameter.default is parameter.empty and not str(parameter).startswith("*")
+        }
+        if parameter.kind is not parameter.POSITIONAL_ONLY:
             facts["by name"] = True
-        if each.kind is not each.KEYWORD_ONLY:
+        if parameter.kind is not parameter.KEYWORD_ONLY:
             facts["position"] = position
-        if isinstance(each.default, str | int | tuple | None):
-            facts["default"] = each.default
-        if isinstance(each.default, Scope):
-            facts["default"] = each.default.batch, dict(each.default.params), each.default.all
-        yield f"{path} > {each.name}", facts
+        if isinstance(parameter.default, str | int | tuple | None):
+            facts["default"] = parameter.default
+        if isinstance(parameter.default, Scope):
+            facts["default"] = (
+                parameter.default.batch,
+                dict(parameter.default.params),
+                parameter.default.all,
+            )
+        yield f"{path} > {parameter.name}", facts
 
 
 def attributes(path, hint):
-    """Of a report, to any depth. Classes may be renamed, so they go by where they occur."""
+    """A report's attributes, to any depth. They are named by path, as classes may be renamed."""
     origin, inner = typing.get_origin(hint), typing.get_args(hint)
     if origin in (types.UnionType, typing.Union):
         (only,) = set(inner) - {types.NoneType}

@@ -52,7 +52,7 @@ def call(function, engine, **options):
         return function(connection, backfill.load(INPUTS / "backfill.toml"), **options)
 
 
-def test_it_is_known_as_applied_and_undone_exactly(engine):
+def test_a_released_backfill_counts_as_applied_and_is_undone_exactly(engine):
     again = call(backfill.apply, engine)
     assert (again.passed, again.already_applied, again.updated) == (True, True, 0)
     undone = call(backfill.undo, engine)
@@ -86,7 +86,7 @@ def test_the_row_that_an_undo_kept_is_undone_later(empty):
     os.environ.get("AC15_TEST_SERVER") in ("5.7", "mariadb"),
     reason="the record is named for MySQL 8's `int`, and here `int(11)` makes it another table's",
 )
-def test_a_partly_undone_one_is_applied_again_and_undone_whole(empty):
+def test_a_partly_undone_backfill_is_applied_again_and_then_undone_fully(empty):
     engine = loaded(empty, "backfill_kept", SECOND)
     again = call(backfill.apply, engine)
     assert (again.passed, again.updated) == (True, 2)

@@ -13,11 +13,11 @@ pytestmark = [pytest.mark.servers, pytest.mark.long]
 ENTRIES = "SELECT id, minor FROM entry ORDER BY id"
 
 
-def did(round_):
+def row_counts(round_):
     return round_.inserted, round_.updated, round_.pruned, round_.waiting
 
 
-def test_on_another_server_it_makes_a_whole_pass_and_loses_no_row(logged):
+def test_on_another_server_follow_does_a_full_resync_and_loses_no_row(logged):
     logged.legacy(read("club_legacy.sql") + UNLISTED_CODE)
     logged.target(read("club_followed.sql", SECOND))
     logged.setenv(AC15_MAPPING=INPUTS / "club.toml")
@@ -26,13 +26,13 @@ def test_on_another_server_it_makes_a_whole_pass_and_loses_no_row(logged):
 
     with closing(Migration(INPUTS / "club.toml").follow()) as rounds:
         first = next(rounds)
-        assert did(first) == (1, 1, 1, 1)
-        assert sorted(each.table for each in first.whole_passes) == ["entry", "wallet"]
-        # Only a position that was read can tell this.
-        assert all("another server" in each.reason for each in first.whole_passes)
+        assert row_counts(first) == (1, 1, 1, 1)
+        assert sorted(resync.table for resync in first.whole_passes) == ["entry", "wallet"]
+        # This reason shows that the stored position was read.
+        assert all("another server" in resync.reason for resync in first.whole_passes)
         logged.legacy("UPDATE payment SET kind = 1 WHERE id = 3")
         second = next(rounds)
-        assert (did(second), second.whole_passes) == ((1, 0, 0, 0), ())
+        assert (row_counts(second), second.whole_passes) == ((1, 0, 0, 0), ())
 
     assert logged.target(ENTRIES) == [
         ("1", "1012"),

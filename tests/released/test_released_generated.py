@@ -13,7 +13,7 @@ from sites import LEAST_PRIVILEGES
 
 pytestmark = pytest.mark.servers
 
-MARK = """SELECT table_comment FROM information_schema.tables
+JOURNAL_COMMENT = """SELECT table_comment FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_name = 'ac15_journal'"""
 
 
@@ -30,7 +30,7 @@ def club(blank, before):
     return restore(blank, "club", SECOND)
 
 
-def test_it_verifies(club):
+def test_the_released_target_verifies(club):
     assert club.passes("verify", "--all", "--json").tables("rows") == {
         "wallet": (5,),
         "entry": (6,),
@@ -100,16 +100,16 @@ def test_a_kill_after_any_write_of_the_upgrade_loses_nothing(blank, before):
         was_killed = is_killed(nth(point, "ALTER", "INSERT", "DELETE", "COMMIT"))
         club.passes("clean", "--all")
         assert users_rows(club) == before
-        assert "format 3" in club.target.value(MARK)
+        assert "format 3" in club.target.value(JOURNAL_COMMENT)
         if not was_killed:
             break
     assert point > 10
 
 
-def test_an_account_that_may_not_alter_tables_upgrades_the_books_alone(club, before):
+def test_an_account_that_may_not_alter_tables_upgrades_only_the_journal_tables(club, before):
     club.use_account(LEAST_PRIVILEGES)
     assert written(club, "map", "--all") == {}
-    assert club.target.value(MARK) == "ac15 journal, format 2"
+    assert club.target.value(JOURNAL_COMMENT) == "ac15 journal, format 2"
     assert all(
         book.startswith('{"format":3,') for (book,) in club.target("SELECT book FROM ac15_scopes")
     )

@@ -19,7 +19,7 @@ def test_the_sample_loads_maps_and_verifies(ac15_sample):
     )
     verified = club.migration.verify(Scope(all=True))
     assert verified.passed
-    assert {each.table: each.rows for each in verified.tables} == {"wallet": 2, "entry": 3}
+    assert {table.table: table.rows for table in verified.tables} == {"wallet": 2, "entry": 3}
     assert execute(target, "SELECT CONCAT(balance) FROM wallet ORDER BY balance") == [
         ("50.00",),
         ("3326.36",),
@@ -50,7 +50,7 @@ def test_the_dual_run_file_runs():
     with DualRun(INPUTS / "dual.toml") as dual:
         report = dual.run()
     assert report.findings == ()
-    assert {each.name: [step.verdict for step in each.steps] for each in report.scenarios} == {
+    assert {s.name: [step.verdict for step in s.steps] for s in report.scenarios} == {
         "pay and void": ["same"] * 5,
         "rename": ["same"] * 2,
         "known differences": ["accepted"] * 3,

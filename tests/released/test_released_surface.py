@@ -22,8 +22,8 @@ def test_the_dev_config_stands_in_for_the_password(tmp_path, monkeypatch):
     (tmp_path / "config").mkdir()
     (tmp_path / "config/dev.json").write_text('{"db": {"dsn": "ann:pw@tcp(localhost:7)/x"}}')
     monkeypatch.chdir(tmp_path)
-    at = Settings.from_env({}).target
-    assert (at.user, at.password, at.host, at.port) == ("ann", "pw", "localhost", 7)
+    target = Settings.from_env({}).target
+    assert (target.user, target.password, target.host, target.port) == ("ann", "pw", "localhost", 7)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ FILE, JOBS = click.Argument(["file"]), click.Option(["--jobs"], default=1)
     ],
 )
 def test_a_command_may_only_gain_what_is_optional(params, found):
-    then, now = (click.Command("c", params=each) for each in ([FILE, JOBS], params))
+    then, now = click.Command("c", params=[FILE, JOBS]), click.Command("c", params=params)
     assert breaks(dict(commands("c", then)), dict(commands("c", now))) == found
 
 

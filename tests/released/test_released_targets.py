@@ -23,7 +23,7 @@ OWNERS = ("--param", "owner=1", "--param", "owner=2", "--param", "owner=3")
 PADDED, ODD = "00000000000000000042", 'Zoë\'s "b\\c"'
 
 # What the shop's target held before the first `map`.
-THEIRS = {
+BEFORE_MAP = {
     "account": [("70", ODD, "issued-elsewhere", "", None, "77.70", "0", None)],
     "currency": [("EUR", "euro")],
     "id_map": [("branch", "hq", "B1", None), ("person", "3", "issued-elsewhere", None)],
@@ -93,7 +93,7 @@ def test_changes_in_legacy_reach_the_rows_of_the_release(shop):
     assert shop.target("SELECT tier, note FROM rate ORDER BY tier") == [("-1", "new"), ("2", None)]
     shop.passes("clean", "--all")
     shop.passes("clean2", "--all")
-    assert shop.target.contents() == THEIRS
+    assert shop.target.contents() == BEFORE_MAP
 
 
 @pytest.mark.parametrize("shop", [FIRST], indirect=True)
@@ -116,7 +116,7 @@ def test_clean_ends_one_sample_and_then_restores_the_shop(shop):
         "person": (2, 0),
         "id_map": (2, 0),
     }
-    assert shop.target.contents() == THEIRS  # so no ac15_ table has a row
+    assert shop.target.contents() == BEFORE_MAP  # so no ac15_ table has a row
 
 
 @pytest.mark.parametrize("shop", [SECOND], indirect=True)
@@ -128,7 +128,7 @@ def test_clean_ends_one_sample_of_format_2_and_then_restores_the_shop(shop):
     assert undone(shop, "clean2") == {}  # --all still needs them
     assert undone(shop, "clean2", "--all") == {"rate": (2, 1), "movement": (3, 0)}
     assert undone(shop, "clean", "--all")["account"] == (1, 1)
-    assert users_rows(shop) == THEIRS
+    assert users_rows(shop) == BEFORE_MAP
 
 
 @pytest.mark.parametrize(

@@ -54,13 +54,13 @@ onload = () => {
     const page = frame.contentDocument, all = (what) => [...page.querySelectorAll(what)];
     const rows = (of) => all(`${of} tr:has(td)`).map((r) => [...r.cells].map((c) => c.innerText));
     seen[frame.id] = {
-      title: page.title, text: page.body.innerText, tags: all("*").map((each) => each.localName),
+      title: page.title, text: page.body.innerText, tags: all("*").map((node) => node.localName),
       links: all("[src], [href]").length, headings: all("h1").length,
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
       past_margin: all("table").filter((table) => right(table) > right(all("h1")[0]) + 1).length,
       broken_amounts: all("td.n").filter(breaksAtComma).length,
-      grid: all(".grid span").map((each) => each.innerText),
-      marked: all("#differences td i, #differences mark").map((each) => each.innerText),
+      grid: all(".grid span").map((node) => node.innerText),
+      marked: all("#differences td i, #differences mark").map((node) => node.innerText),
       ...Object.fromEntries(
         ["money", "losses", "checks", "identities", "differences"].map((s) => [s, rows("#" + s)])),
     };

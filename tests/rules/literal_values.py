@@ -4,11 +4,11 @@ from pydantic import TypeAdapter
 
 from fixture.db.columns import Column
 from fixture.mapping.bound import BoundColumn
-from fixture.mapping.declarations import WrittenRule
+from fixture.mapping.declarations import RuleField
 from fixture.rules import dispatch
-from fixture.rules.basics import Unfit
+from fixture.rules.basics import UnfitValue
 
-RULE = TypeAdapter(WrittenRule)
+RULE = TypeAdapter(RuleField)
 
 
 def typed(kind):
@@ -25,12 +25,12 @@ def bound(source, target, rule, lookup=None, **options):
 def outcome(function, *arguments):
     try:
         return function(*arguments)
-    except Unfit as unfit:
-        return unfit.case
+    except UnfitValue as error:
+        return error.case
 
 
 def check(column, expected):
-    """A tuple is a value with those beside it."""
+    """`expected` maps each input to its result or case. A tuple adds the option columns' values."""
     converter = dispatch.converter(column)
     rows = {given: given if isinstance(given, tuple) else [given] for given in expected}
     assert {given: outcome(converter, *row) for given, row in rows.items()} == expected

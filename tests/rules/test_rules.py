@@ -68,7 +68,7 @@ def test_utf8_stored_as_latin1_is_repaired():
     )
 
 
-def test_a_biz_no_is_never_mended():
+def test_a_biz_no_is_never_corrected():
     good, bad = "0123456789abcdef" * 2, Case.BAD_BIZ_NO
     check(
         bound("text", "varchar(32)", "biz_no"),
@@ -104,7 +104,7 @@ def test_json_gives_a_plain_value(given, as_text, as_money):
     assert found == [as_text, as_money]
 
 
-def test_sentinels_match_by_meaning():
+def test_sentinels_match_by_value_and_not_by_written_form():
     def cleared(values, kind, *null_if):
         return inputs.without_sentinels(values, typed(kind), null_if)
 
@@ -122,10 +122,10 @@ def test_the_first_value_that_is_not_null_is_taken():
     assert inputs.first_not_null(columns) == ["", "b", "c", None]
 
 
-def test_conversion_is_skipped_only_where_the_types_prove_it_idle():
+def test_conversion_is_skipped_only_where_the_types_prove_it_needless():
     found = typed("varchar(26)")
     lookup = Lookup("u", Destination(Table("t", {}), (), ()), typed("int"), found, True)
-    idle = [
+    needless = [
         bound("int", "int", "copy"),
         bound("int unsigned", "bigint", "integer"),
         bound("varchar(9)", "varchar(9)", "copy"),
@@ -141,10 +141,11 @@ def test_conversion_is_skipped_only_where_the_types_prove_it_idle():
         bound("datetime", "datetime", "copy"),
         bound("int", "varchar(25)", "identity", lookup, of="u"),
     ]
-    assert [dispatch.changes_nothing(each) for each in idle + needed] == [True] * 4 + [False] * 8
+    skipped = [dispatch.can_skip_conversion(column) for column in needless + needed]
+    assert skipped == [True] * 4 + [False] * 8
 
 
-def test_a_value_from_the_file_is_spelled_for_its_column():
+def test_a_value_from_the_file_is_formatted_for_its_column():
     constant = RULE.validate_python({"rule": "constant", "value": 1})
     check(BoundColumn(typed("decimal(5,2)"), constant), {"1": "1.00"})
     assert copies.fit("-1.5", typed("decimal(5,2)")) == "-1.50"
@@ -184,7 +185,7 @@ def test_a_custom_rule_gives_text_that_fits_or_is_refused(tmp_path):
     ],
 )
 def test_ids_are_derived_from_the_legacy_id(form, stored, minted):
-    assert ids.minted(minting(form, stored), "53691") == minted
+    assert ids.mint_id(minting(form, stored), "53691") == minted
 
 
 def minting(form, stored):
@@ -193,10 +194,10 @@ def minting(form, stored):
 
 
 def test_a_uuid7_is_the_ulid_but_for_six_bits():
-    assert ids.minted(minting("ulid", "char(26)"), "395") == "01KDVDNA0099SPM0BTMQ2TWGSX"
+    assert ids.mint_id(minting("ulid", "char(26)"), "395") == "01KDVDNA0099SPM0BTMQ2TWGSX"
     marks, marked = 0xF << 76 | 3 << 62, 7 << 76 | 2 << 62
     for legacy_id in map(str, range(20)):
-        ulid, uuid = (ids.minted(minting(f, "binary(16)"), legacy_id) for f in ("ulid", "uuid7"))
+        ulid, uuid = (ids.mint_id(minting(f, "binary(16)"), legacy_id) for f in ("ulid", "uuid7"))
         assert int(uuid, 16) == int(ulid, 16) & ~marks | marked
 
 
@@ -213,24 +214,24 @@ def test_a_uuid_changes_only_its_form():
 
 
 def test_the_parts_of_a_key_come_back_as_they_were():
-    assert ids.joined(["a,b", "%2C", ""]) == "a%2Cb,%252C,"
-    assert ids.split("a%2Cb,%252C,") == ["a,b", "%2C", ""]
-    assert ids.joined(["a", None]) is None
+    assert ids.join_key_parts(["a,b", "%2C", ""]) == "a%2Cb,%252C,"
+    assert ids.split_key_parts("a%2Cb,%252C,") == ["a,b", "%2C", ""]
+    assert ids.join_key_parts(["a", None]) is None
 
 
 def test_a_part_that_the_parent_converts_is_converted_alike():
     given, stored = ["1026BABA6CCD780C95645B8C656024DB", None], typed("char(36)")
     swapped = RULE.validate_python({"rule": "uuid", "from": "x", "swapped": True})
-    assert ids.as_in_parent(given, KeyPart(stored, None)) == given
-    assert ids.as_in_parent(given, KeyPart(stored, None, swapped)) == [
+    assert ids.convert_key_part(given, KeyPart(stored, None)) == given
+    assert ids.convert_key_part(given, KeyPart(stored, None, swapped)) == [
         "6ccd780c-baba-1026-9564-5b8c656024db",
         None,
     ]
 
 
 def test_bytes_are_read_as_utf8_or_refused():
-    assert inputs.decoded(["E4B8AD", "", None]) == ["中", "", None]
-    assert outcome(inputs.decoded, ["41", "E4B8"]) is Case.NOT_UTF8
+    assert inputs.decode_utf8(["E4B8AD", "", None]) == ["中", "", None]
+    assert outcome(inputs.decode_utf8, ["41", "E4B8"]) is Case.NOT_UTF8
 
 
 def test_only_text_that_needs_it_is_repaired():
@@ -238,7 +239,7 @@ def test_only_text_that_needs_it_is_repaired():
     check(column, {"å…¥åº“": "入库", "é": "é", "入库": "入库"})
 
 
-def test_a_document_is_spelled_as_mysql_spells_it():
+def test_a_document_is_formatted_as_mysql_returns_it():
     bad, long = Case.BAD_JSON, Case.TOO_PRECISE
     check(
         bound("text", "json", "json"),
@@ -261,5 +262,5 @@ def test_a_document_is_spelled_as_mysql_spells_it():
     check(as_text, {"[1.10,2]": "[1.10,2]", "[": bad, "[1,2,3,4,5]": Case.TOO_LONG})
 
 
-def test_a_spelling_gives_way_to_the_chosen_one():
-    assert ids.respelled(["acme", "ACME", None], {"acme": "ACME"}) == ["ACME", "ACME", None]
+def test_an_alias_is_replaced_by_its_main_id():
+    assert ids.resolve_aliases(["acme", "ACME", None], {"acme": "ACME"}) == ["ACME", "ACME", None]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "custom-rules.md").read_text(encoding="utf-8")
-RULE, USE = re.findall(r"```\w+\n(.*?)```", MANUAL, re.S)
+RULE, USE = re.findall(r"```(?:python|toml)\n(.*?)```", MANUAL, re.S)
 
 LEGACY = r"""
 CREATE TABLE sale (
@@ -135,7 +135,7 @@ def test_each_rule_writes_the_right_value_and_verify_notices_any_other(any_blank
 @pytest.mark.long
 def test_mutate_kills_a_mutant_of_every_column_outside_the_key(shop):
     mutants = shop.passes("mutate", "--all", "--json").json["mutants"]
-    assert [each for each in mutants if each["outcome"] == "survived"] == []
+    assert [mutant for mutant in mutants if mutant["outcome"] == "survived"] == []
     killed = {m["column"] for m in mutants if (m["table"], m["outcome"]) == ("sale", "killed")}
     assert killed >= {column for column, *_ in shop.target("SHOW COLUMNS FROM sale")} - {"id"}
 

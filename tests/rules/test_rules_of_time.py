@@ -70,14 +70,14 @@ def test_offsets_and_unix_times():
     )
 
 
-def test_only_whole_seconds_take_the_short_way():
-    def short(source, target, **options):
+def test_only_whole_seconds_take_the_fast_path():
+    def is_fast(source, target, **options):
         column = bound(source, target, "datetime", **options)
-        return times.only_gains_zeros(column.input, column.rule, column.target)
+        return times.only_needs_padding(column.input_type, column.rule, column.target)
 
-    assert short("datetime", "datetime(3)") and short("timestamp", "datetime")
-    assert not short("datetime(1)", "datetime(3)") and not short("datetime", "timestamp")
-    assert not short("datetime", "datetime", to_offset="+01:00")
+    assert is_fast("datetime", "datetime(3)") and is_fast("timestamp", "datetime")
+    assert not is_fast("datetime(1)", "datetime(3)") and not is_fast("datetime", "timestamp")
+    assert not is_fast("datetime", "datetime", to_offset="+01:00")
 
 
 def test_iso_8601_text_is_a_time_and_its_own_offset_wins():

@@ -16,7 +16,7 @@ from sqlalchemy.exc import OperationalError
 
 from fixture.cli.sandbox import sandbox
 from fixture.errors import Ac15Error
-from fixture.sandbox.install import once
+from fixture.sandbox.install import build_once
 from fixture.sandbox.mysql import mysql_server
 from fixture.sandbox.postgres import postgres_server
 
@@ -112,7 +112,7 @@ def test_an_interrupted_install_is_redone_once_however_many_ask(tmp_path):
     (tmp_path / "server").mkdir()
     (tmp_path / "server/half").touch()
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(once, [tmp_path / "server"] * 8, [build] * 8))
+        list(pool.map(build_once, [tmp_path / "server"] * 8, [build] * 8))
     assert len(builds) == 1
     assert not (tmp_path / "server/half").exists()
 

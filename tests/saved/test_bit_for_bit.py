@@ -100,8 +100,11 @@ TYPES = {
     "binary(8)": binary(8),
     **dict.fromkeys(["varbinary(20)", "tinyblob", "blob", "mediumblob", "longblob"], binary(20)),
     **dict.fromkeys(["char(8)", "varchar(8)", "tinytext", "text", "mediumtext", "longtext"], text),
-    **{f"varchar(9) charset {each}": text for each in ("utf8", "utf16", "utf32", "ucs2")},
-    **{f"text charset {each}": binary(9) for each in ("latin1", "cp1250", "gbk", "sjis", "ascii")},
+    **{f"varchar(9) charset {charset}": text for charset in ("utf8", "utf16", "utf32", "ucs2")},
+    **{
+        f"text charset {charset}": binary(9)
+        for charset in ("latin1", "cp1250", "gbk", "sjis", "ascii")
+    },
     "varchar(7) charset utf8": one_of("X'eda080'", "X'41edb080'"),  # half a surrogate pair
     "json": document,
     "point": point,
@@ -109,10 +112,10 @@ TYPES = {
 }
 
 
-def as_bytes(column, its_type):
-    if its_type.startswith(("float", "double")):  # the shortest digits that give the same bits
+def as_bytes(column, column_type):
+    if column_type.startswith(("float", "double")):  # the shortest digits that give the same bits
         return f"{column} * 1e0"
-    if its_type.startswith(("enum", "set", "bit")):
+    if column_type.startswith(("enum", "set", "bit")):
         return f"{column} + 0"
     return f"HEX(CAST({column} AS BINARY))"
 
@@ -120,13 +123,17 @@ def as_bytes(column, its_type):
 @pytest.mark.parametrize(
     "release", ["8.4", *(pytest.param(r, marks=pytest.mark.sweep) for r in ("5.7", "mariadb"))]
 )
+@pytest.mark.long
 def test_every_type_comes_back_as_the_same_bytes(make_site, release):
-    rng, columns = random.Random(release), {f"c{n}": each for n, each in enumerate(TYPES)}
-    asked = f"SELECT {', '.join(map(as_bytes, columns, TYPES))} FROM t ORDER BY id"
+    rng = random.Random(release)
+    columns = {f"c{number}": column_type for number, column_type in enumerate(TYPES)}
+    select = f"SELECT {', '.join(map(as_bytes, columns, TYPES))} FROM t ORDER BY id"
     with mysql_server(release) as first:
         site = make_site(first)
         site.legacy("SET sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'")
-        listed = ", ".join(f"{column} {its} NULL" for column, its in columns.items())
+        listed = ", ".join(
+            f"{column} {column_type} NULL" for column, column_type in columns.items()
+        )
         site.legacy(f"CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, {listed})")
         for number in range(ROWS):
             values = ("NULL" if rng.random() < 0.1 else draw(rng) for draw in TYPES.values())
@@ -136,12 +143,12 @@ def test_every_type_comes_back_as_the_same_bytes(make_site, release):
             f'[tables.t]\nfrom = "t"\nkey = ["id"]\nignore = {json.dumps(list(columns))}\n'
             'columns = { id = "id" }'
         )
-        before, definition = site.legacy(asked), site.legacy("SHOW CREATE TABLE t")
+        before, definition = site.legacy(select), site.legacy("SHOW CREATE TABLE t")
         assert site.passes("save", "sample", "--all", "--unmasked", "--json").json["warnings"] == []
     assert len(before) == ROWS
     assert min(len(set(values)) for values in zip(*before, strict=True)) >= 3
     with loaded(site) as copy:
-        after = copy(asked)
+        after = copy(select)
         assert copy("SHOW CREATE TABLE t") == definition
     for old, new in zip(before, after, strict=True):
         assert dict(zip(TYPES, new, strict=True)) == dict(zip(TYPES, old, strict=True))

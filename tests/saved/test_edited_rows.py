@@ -40,8 +40,8 @@ def load(blank):
     return load
 
 
-def test_another_spelling_of_the_same_value_is_taken(load):
-    spellings = [
+def test_another_written_form_of_the_same_value_is_accepted(load):
+    examples = [
         ("INT", "1.5e1", "15"),
         ("DECIMAL(5,2)", '"-3"', "-3.00"),
         ("FLOAT", "0.1", "0.1"),
@@ -52,7 +52,7 @@ def test_another_spelling_of_the_same_value_is_taken(load):
         ("VARBINARY(3)", '"ab"', b"ab"),
         ("JSON", json.dumps('{"b":1e2,"a":[0.10]}'), '{"a": [0.10], "b": 100.0}'),
     ]
-    types, written, stored = zip(*spellings, strict=True)
+    types, written, stored = zip(*examples, strict=True)
     names = [f"c{number}" for number in range(len(types))]
     columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
     assert load(columns, f"{json.dumps(names)}\r[{', '.join(written)}]\r".encode()) == [stored]
@@ -60,7 +60,7 @@ def test_another_spelling_of_the_same_value_is_taken(load):
 
 @pytest.mark.servers
 @pytest.mark.parametrize(
-    ("its_type", "value", "form"),
+    ("column_type", "value", "form"),
     [
         ("TINYINT", "3e-1", "whole numbers from -128 to 127"),
         ("INT", '{"hex": "41"}', "whole numbers"),
@@ -81,9 +81,9 @@ def test_another_spelling_of_the_same_value_is_taken(load):
         ("BINARY(3)", '{"hex": "41"}', "exactly 3 bytes"),
     ],
 )
-def test_a_value_that_would_be_stored_as_another_is_refused(load, its_type, value, form):
+def test_a_value_that_would_be_stored_as_another_is_refused(load, column_type, value, form):
     with pytest.raises(Ac15Error) as refusal:
-        load(f"id INT, v {its_type}", f'["id", "v"]\n[1, null]\n[2, {value}]'.encode())
+        load(f"id INT, v {column_type}", f'["id", "v"]\n[1, null]\n[2, {value}]'.encode())
     assert str(refusal.value).startswith("rows/t.jsonl, line 3: ")
     assert f" v takes {form}" in str(refusal.value)
 
@@ -98,7 +98,7 @@ def test_an_invisible_character_between_values_is_named(load):
         load("a INT, b INT", '["a", "b"]\n[1,\u00a02]'.encode())
 
 
-SOUND_VALUES = {
+VALID_VALUES = {
     "INT": "1",
     "DECIMAL(5,2)": "1.50",
     "FLOAT(5,2)": "1.5",
@@ -121,26 +121,28 @@ ODD_VALUES = [
 
 
 @pytest.mark.sweep
-def test_no_damage_to_a_rows_file_gives_another_error_than_ours(load):
-    rng, names = random.Random(20), [f"c{number}" for number in range(len(SOUND_VALUES))]
-    columns = ", ".join(map(" ".join, zip(names, SOUND_VALUES, strict=True)))
-    sound = list(SOUND_VALUES.values())
+def test_any_damage_to_a_rows_file_loads_or_is_refused_with_its_line(load):
+    rng, names = random.Random(20), [f"c{number}" for number in range(len(VALID_VALUES))]
+    columns = ", ".join(map(" ".join, zip(names, VALID_VALUES, strict=True)))
+    valid = list(VALID_VALUES.values())
 
     def file(values):
         return f"{json.dumps(names)}\n[{', '.join(values)}]\n".encode()
 
+    def file_with(index, value):
+        return file([*valid[:index], value, *valid[index + 1 :]])
+
     def damaged():
-        text = bytearray(file(sound))
+        text = bytearray(file(valid))
         for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(text))
-            text[at : at + rng.randrange(3)] = rng.choices(b'\0\r\n\xff"\\[]{},.-e019 ', k=1)
+            start = rng.randrange(len(text))
+            text[start : start + rng.randrange(3)] = rng.choices(b'\0\r\n\xff"\\[]{},.-e019 ', k=1)
         return bytes(text)
 
-    assert len(load(columns, file(sound))) == 1
-    edited = [file([*sound[:at], odd, *sound[at + 1 :]]) for at in (2, 9) for odd in ODD_VALUES]
+    assert len(load(columns, file(valid))) == 1
+    edited = [file_with(index, odd) for index in (2, 9) for odd in ODD_VALUES]
     for _ in range(40):
-        at = rng.randrange(len(sound))
-        edited += [file([*sound[:at], rng.choice(ODD_VALUES), *sound[at + 1 :]]), damaged()]
+        edited += [file_with(rng.randrange(len(valid)), rng.choice(ODD_VALUES)), damaged()]
     for rows in edited:
         try:
             load(columns, rows)

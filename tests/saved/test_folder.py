@@ -69,7 +69,7 @@ def load(blank):
     ],
     ids=["as saved", "by Windows", "by hand"],
 )
-def test_it_loads_the_same(load, edit):
+def test_line_ends_and_written_forms_do_not_change_what_is_loaded(load, edit):
     assert load(edit) == [("1", "0.10", "a\r\n余", b"\r\n"), ("2", "-3.00", None, None)]
 
 
@@ -97,7 +97,7 @@ def test_a_mask_of_a_folder_without_variables_may_be_shorter_than_its_binary_col
         ('"note"', '"nte"', "t.jsonl, line 1 must name the table's columns"),
         (FORMAT_1["rows/t.jsonl"], "", "t.jsonl, line 1: the names of the columns are missing"),
         ("blob", "blub", "schema.toml, line 3: t: You have an error"),
-        ('name = "t"', 'name = "u"', "t.jsonl has the rows of a table that schema.toml lacks"),
+        ('name = "t"', 'name = "u"', "t.jsonl has the rows of a table that is not in schema.toml"),
         ("masked = true", "masked =", "sample.toml.*line 13"),
         ("format = 1", "format = 2", "a later one needs a newer ac15"),
     ],

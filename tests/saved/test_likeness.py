@@ -7,10 +7,10 @@ from saving import loaded
 from sites import LEGACY
 from small_tables import one_table
 
-from fixture.commands.save.zones import converted_zones
+from fixture.commands.save.zones import convert_tz_zones
 from fixture.sandbox.mysql import mysql_server
 from fixture.saved.baseline import Baseline
-from fixture.saved.definitions import from_dump
+from fixture.saved.dump import definitions_in_dump
 
 
 def differences(site):
@@ -20,6 +20,7 @@ def differences(site):
 
 
 @pytest.mark.servers
+@pytest.mark.long
 def test_what_show_create_misprints_is_the_same_in_the_copy(blank):
     columns = (
         "id INT PRIMARY KEY, rate FLOAT NOT NULL DEFAULT 1234567, mark VARCHAR(4) DEFAULT '😀', "
@@ -50,7 +51,7 @@ def test_what_show_create_misprints_is_the_same_in_the_copy(blank):
 
 
 @pytest.mark.long
-def test_what_cannot_be_the_same_is_named(blank):
+def test_each_difference_that_the_copy_cannot_avoid_gets_a_warning(blank):
     columns = "id INT PRIMARY KEY, at TIMESTAMP NULL, day DATE AS (DATE(at)) STORED"
     one_table(blank, columns, "id INT PRIMARY KEY", more='ignore = ["at", "day"]')
     blank.legacy(
@@ -83,7 +84,7 @@ def test_the_copy_has_legacys_variables_and_the_summer_time_of_its_machine(make_
             "CREATE TABLE q (n INT, FOREIGN KEY (n) REFERENCES p (n))"
         )
         assert differences(site) == {
-            ("", None): "the copy has ft_min_word_len = '4', and legacy another value."
+            ("", None): "ft_min_word_len is '4' in the copy, but not in legacy."
         }
     assert 'time_zone = "Europe/Berlin"' in Path("sample/sample.toml").read_text()
     with loaded(site) as copy:
@@ -107,7 +108,8 @@ def test_a_dump_tells_the_collation_that_a_routine_was_made_under():
     dump = (
         "ALTER DATABASE `d` CHARACTER SET latin1 COLLATE latin1_bin ;\nCREATE PROCEDURE p() DO 0;"
     )
-    assert [routine.database_collation for routine in from_dump(dump, "")] == ["latin1_bin"]
+    routines = definitions_in_dump(dump, "")
+    assert [routine.database_collation for routine in routines] == ["latin1_bin"]
 
 
 @pytest.mark.parametrize(
@@ -119,4 +121,4 @@ def test_a_dump_tells_the_collation_that_a_routine_was_made_under():
     ],
 )
 def test_the_zones_of_convert_tz_are_found(sql, zones):
-    assert converted_zones(sql) == zones
+    assert convert_tz_zones(sql) == zones

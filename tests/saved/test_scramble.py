@@ -1,4 +1,4 @@
-"""Scrambling keeps a value's shape, and never makes two values one."""
+"""Scrambling keeps a value's shape, and never gives two values the same result."""
 
 import unicodedata
 from datetime import date, timedelta
@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixture.commands.save.masking.documents import rewritten
-from fixture.commands.save.masking.quantities import DATE, Calendar, scrambled_number
+from fixture.commands.save.masking.documents import rewrite
+from fixture.commands.save.masking.quantities import DATE, DateShifter, scrambled_number
 from fixture.commands.save.masking.scrambler import Scrambler
 
 SCRAMBLER = Scrambler(b"key")
@@ -48,7 +48,7 @@ def test_the_shape_stays_and_case_and_trailing_spaces_change_nothing_else(text):
 
 
 def test_values_that_differ_still_differ():
-    values = ["".join(each) for n in (1, 2, 3) for each in product("ab01289-中", repeat=n)]
+    values = ["".join(chars) for n in (1, 2, 3) for chars in product("ab01289-中", repeat=n)]
     assert len(set(map(SCRAMBLER.text, values))) == len(values) == 819
 
 
@@ -65,7 +65,7 @@ def test_every_script_has_enough_letters():
 
 def test_integers_are_shuffled_within_each_type():
     for low, high in ((-128, 127), (0, 255), (256, 999)):
-        values = [str(each) for each in range(low, high + 1)]
+        values = [str(number) for number in range(low, high + 1)]
         scrambled = list(map(SCRAMBLER.text, values))
         assert scrambled != values
         assert sorted(scrambled) == sorted(values)
@@ -84,22 +84,24 @@ def test_a_range_is_shuffled_within_itself(low, size):
 
 
 @given(st.decimals(-999, 999, places=3), st.sets(st.integers(-999, 999), max_size=4))
-def test_a_number_keeps_its_form_and_its_side_of_every_cut(number, cuts):
-    new = Decimal(scrambled_number(SCRAMBLER, f"{number:f}", set(map(Fraction, cuts))))
-    assert [new.compare(cut) for cut in (0, *cuts)] == [number.compare(cut) for cut in (0, *cuts)]
+def test_a_number_keeps_its_form_and_its_side_of_every_boundary(number, boundaries):
+    new = Decimal(scrambled_number(SCRAMBLER, f"{number:f}", set(map(Fraction, boundaries))))
+    assert [new.compare(b) for b in (0, *boundaries)] == [
+        number.compare(b) for b in (0, *boundaries)
+    ]
     assert (new.adjusted(), new.normalize() % 1 == 0) == (number.adjusted(), number % 1 == 0)
 
 
-def test_dates_move_alike_and_never_across_a_cut_or_into_a_change_of_the_clocks():
+def test_dates_move_alike_and_never_across_a_boundary_or_into_a_clock_change():
     days = [date(2020, 1, 1) + timedelta(n) for n in range(900)]
-    plain = Calendar(125, [], [], False)
-    assert len({plain.day(day) - day for day in days} - {timedelta(0)}) == 1
-    cuts = [date(2020, 3, 1), date(2020, 3, 20)]
-    calendar = Calendar(125, cuts, ["Europe/Berlin"], True)
-    moved = [calendar.moved(DATE.fullmatch(f"{day} 02:30:00"))[:10] for day in days]
+    plain = DateShifter(125, [], [], False)
+    assert len({plain.shift(day) - day for day in days} - {timedelta(0)}) == 1
+    boundaries = [date(2020, 3, 1), date(2020, 3, 20)]
+    shifter = DateShifter(125, boundaries, ["Europe/Berlin"], True)
+    moved = [shifter.shift_text(DATE.fullmatch(f"{day} 02:30:00"))[:10] for day in days]
     assert len(set(moved)) == 900
     pairs = list(zip(map(str, days), moved, strict=True))
-    assert all((old < str(cut)) == (new < str(cut)) for old, new in pairs for cut in cuts)
+    assert all((old < str(b)) == (new < str(b)) for old, new in pairs for b in boundaries)
     changes = ["2020-03-29", "2020-10-25", "2021-03-28", "2021-10-31", "2022-03-27"]
     assert [old for old, new in pairs if old == new] == ["2020-03-01", "2020-03-20", *changes]
 
@@ -120,7 +122,7 @@ def test_dates_move_alike_and_never_across_a_cut_or_into_a_change_of_the_clocks(
     ],
 )
 def test_a_document_keeps_its_structure(text, new):
-    def value(steps, _, is_number):
-        return str(len(steps)) if is_number else ".".join(steps)
+    def value(path, _, is_number):
+        return str(len(path)) if is_number else ".".join(path)
 
-    assert rewritten(text, str.upper, value) == new
+    assert rewrite(text, str.upper, value) == new

@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from manual_pages import ROOT
 from saving import files, loaded
 
 from fixture.sandbox.mysql import mysql_server
-
-ROOT = Path(__file__).parents[2]
 
 
 def outcome(site, *scope):
@@ -20,12 +19,12 @@ def outcome(site, *scope):
     site.passes("map", *scope)
     money = {t["table"]: t["money"] for t in site.passes("verify", *scope, "--json").json["tables"]}
     return {
-        each["table"]: (
-            each["rows"],
-            {(case["column"], case["case"]): case["rows"] for case in each["cases"]},
-            {total["column"]: (total["legacy"], total["target"]) for total in money[each["table"]]},
+        plan["table"]: (
+            plan["rows"],
+            {(case["column"], case["case"]): case["rows"] for case in plan["cases"]},
+            {total["column"]: (total["legacy"], total["target"]) for total in money[plan["table"]]},
         )
-        for each in planned
+        for plan in planned
     }
 
 
@@ -35,7 +34,7 @@ def test_the_ac15_sample_gives_the_same_money_and_cases(make_site):
         site = make_site(first).with_sample()
         before = outcome(site) | outcome(site, "--batch=2")
         report = site.passes("save", "sample", "--user", 53691, "--json").json
-    assert (report["masked"], sum(each["rows"] for each in report["tables"])) == (True, 128)
+    assert (report["masked"], sum(table["rows"] for table in report["tables"])) == (True, 128)
     assert not re.search("Tuition|Receipt|学费", b"".join(files().values()).decode())
     with loaded(site) as copy:
         site.passes("ddl")
@@ -68,7 +67,7 @@ def test_a_chinook_customer_leaves_no_name_behind(make_site, public_data):
     assert "Album" in report.json["saved_empty"]
     text = b"".join(files().values()).decode() + report.out
     assert personal[:2] == ("Luís", "Gonçalves")
-    assert [each for each in personal if each.lower() in text.lower()] == []
+    assert [value for value in personal if value.lower() in text.lower()] == []
     with loaded(site):
         site.passes("ddl")
         assert outcome(site, "--all") == before

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.servers
 
 
 def keyed(*keys):
-    return [{"k": key, "a": at} for at, key in enumerate(keys)]
+    return [{"k": key, "a": n} for n, key in enumerate(keys)]
 
 
 def upsert(bind, key="k", **options):
@@ -116,7 +116,7 @@ def test_a_partial_index_counts_only_rows_that_meet_its_predicate(db):
     sink = upsert(db.engine, batch_size=1)
 
     def rows(*states):
-        return [{"k": 1, "state": state, "a": at} for at, state in enumerate(states)]
+        return [{"k": 1, "state": state, "a": n} for n, state in enumerate(states)]
 
     assert "two rows are equal" in str(refused(sink, rows("OPEN", "shut", "5%?")))
     assert "depends on state" in str(refused(sink, {"k": 1}))
@@ -141,9 +141,9 @@ def test_exact_duplicates_and_integer_keys_need_no_temporary_table(db):
     upsert(engine, "id").send([{"id": 1}, {"id": 2**62}])
     upsert(engine, "id", encoded=True).send([{"id": "1"}, {"id": "-2"}])
     refused(upsert(engine, "id"), [{"id": 3, "k": "x"}, {"id": 4, "k": "x"}])
-    assert not any(b"CREATE TEMP" in each for each in sent)
+    assert not any(b"CREATE TEMP" in sql for sql in sent)
     upsert(engine, "id").send([{"id": 3, "k": "x"}, {"id": 4, "k": "y"}])
-    assert sum(b"CREATE TEMP" in each for each in sent) == 1
+    assert sum(b"CREATE TEMP" in sql for sql in sent) == 1
 
 
 def test_a_clash_is_found_across_the_chunks_of_the_temporary_table(db):
@@ -263,7 +263,7 @@ def test_the_guard_on_stored_rows_holds_for_every_type_of_key(db):
         assert db.rows() == [(key, 1, 2)]
 
 
-def test_a_key_that_equals_a_stored_one_only_by_collation(db):
+def test_a_key_equal_only_by_collation_is_refused_on_mysql_and_updated_elsewhere(db):
     db(f"CREATE TABLE t (k {db.folded} UNIQUE, a INT)", "INSERT INTO t VALUES ('ab', 5)")
     if db.name == "mysql":
         refused(upsert(db.engine), keyed("AB"))

@@ -123,7 +123,7 @@ def test_a_locked_or_expired_account_is_misconfigured(db):
 
 
 @on("postgres")
-def test_a_namesake_in_a_forbidden_schema_is_no_failure(db):
+def test_a_table_of_the_same_name_in_a_forbidden_schema_does_no_harm(db):
     db(TABLE, "CREATE SCHEMA forbidden CREATE TABLE t (a NUMERIC(4,2))")
     try:
         with db.account(temporary_tables=False) as engine:
@@ -146,7 +146,7 @@ def upserts_through_the_probe(db):
     "setting",
     ["sql_require_primary_key", "sql_generate_invisible_primary_key", "innodb_force_primary_key"],
 )
-def test_a_server_that_wants_primary_keys(db, setting):
+def test_the_clash_check_works_on_a_server_that_requires_primary_keys(db, setting):
     if not db(f"SHOW VARIABLES LIKE '{setting}'"):
         pytest.skip("this server lacks the setting")
     db(REFS, f"SET GLOBAL {setting} = ON")
@@ -166,7 +166,7 @@ def refs_on(version, options):
             yield db
 
 
-def test_a_statement_logs_note_is_no_changed_value():
+def test_a_note_about_statement_logging_does_not_refuse_a_send():
     with refs_on(os.environ.get("AC15_TEST_SERVER"), LOGGED + NO_GTIDS) as db:
         upserts_through_the_probe(db)
         committed = db.new_engine(isolation_level="READ COMMITTED")

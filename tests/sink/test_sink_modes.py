@@ -29,13 +29,13 @@ def test_a_wrong_setting_is_named_before_anything_is_written(db):
     upsert = {"mode": "upsert", "keys": ["id"]}
     for settings_, cause in [
         ({"bind": "sqlite://"}, "Engine or Connection"),
-        ({"table": None}, "table is a name"),
+        ({"table": None}, "table must be a name"),
         ({"table": "absent"}, "absent"),
         ({"mode": "merge"}, "not 'merge'"),
         ({"mode": "update"}, "update needs keys"),
         ({"batch_size": 0}, "batch_size"),
         ({"update_columns": {"a": "backfill"}}, "takes no update_columns"),
-        (upsert | {"update_columns": ["a"]}, "maps each column"),
+        (upsert | {"update_columns": ["a"]}, "must map each column"),
         (upsert | {"update_columns": {"a": "keep"}}, "'keep' is not"),
         (upsert | {"update_columns": {"id": "backfill"}}, "id is a key"),
         (upsert | {"update_columns": {"z": "backfill"}}, "no column 'z'"),
@@ -50,7 +50,7 @@ def test_a_wrong_setting_is_named_before_anything_is_written(db):
     assert db.rows() == []
 
 
-def test_a_sink_sees_a_table_that_was_put_right_after_a_failure(db):
+def test_a_sink_reads_the_table_again_after_a_failure(db):
     db("CREATE TABLE t (id INT)")
     sink = TableSink(db.engine, "t", "upsert", ["id"])
     refused(sink, {"id": 1, "a": 2}, "misconfigured")
@@ -155,7 +155,7 @@ def test_ten_thousand_uniform_rows_take_tens_of_statements(db):
         sent.clear()
         rows = [{"k": f"k{n}", "a": amount} for n in range(10_000)]
         TableSink(engine, "t", mode, ["k"]).send(rows)
-        assert sum(b"INSERT " in each[:20] or b"UPDATE " in each[:20] for each in sent) == writes
+        assert sum(b"INSERT " in sql[:20] or b"UPDATE " in sql[:20] for sql in sent) == writes
         assert len(sent) < 80
         assert db("SELECT COUNT(*), SUM(a) FROM t") == [(10_000, 10_000 * amount)]
 

@@ -56,7 +56,7 @@ def test_a_batch_larger_than_a_packet_is_split_and_an_oversized_row_leaves_nothi
         assert 1 < sink.send(rows(size)).statements < 40
         stored = [(k, note, json.loads(doc), raw) for k, note, doc, raw in db.rows()]
         assert stored == [tuple(row.values()) for row in rows(size)]
-    assert sum(b"INSERT INTO `ac15_probe" in each for each in sent) > 2
+    assert sum(b"INSERT INTO `ac15_probe" in sql for sql in sent) > 2
     assert max(map(len, sent)) - HEADER_BYTES < PACKET_BYTES
 
 
@@ -66,7 +66,7 @@ def test_the_largest_statement_is_one_byte_below_the_limit(db, small_packets):
     db("CREATE TABLE t (note TEXT)")
     sink = TableSink(engine, "t")
     sink.send({"note": ""})
-    (empty,) = (len(each) - HEADER_BYTES for each in sent if b"INSERT" in each)
+    (empty,) = (len(sql) - HEADER_BYTES for sql in sent if b"INSERT" in sql)
     sink.send({"note": "x" * (PACKET_BYTES - 1 - empty)})
     assert max(map(len, sent)) - HEADER_BYTES == 32_767
     refused(sink, {"note": "x" * (PACKET_BYTES - empty)})

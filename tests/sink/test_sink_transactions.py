@@ -182,7 +182,7 @@ def test_a_lock_timeout_is_retried_only_in_the_sinks_own_transaction(db, monkeyp
 
 
 @on("sqlite", "postgres")
-def test_a_lock_that_stays_is_given_up_on(db, pauses):
+def test_a_send_gives_up_on_a_lock_that_is_never_freed(db, pauses):
     db(TABLE)
     with db.engine.connect() as rival:
         run(rival, "INSERT INTO t VALUES (2, 0)")
@@ -191,8 +191,8 @@ def test_a_lock_that_stays_is_given_up_on(db, pauses):
 
 
 @on("mysql", "postgres")
-@pytest.mark.parametrize("own", [True, False])
-def test_a_deadlock_is_retried_or_loses_the_callers_transaction(db, own, pauses):
+@pytest.mark.parametrize("in_own_transaction", [True, False])
+def test_a_deadlock_is_retried_or_loses_the_callers_transaction(db, in_own_transaction, pauses):
     db(TABLE, "INSERT INTO t VALUES (1, 0), (2, 0)")
     # PostgreSQL gives up the first to look for a deadlock, and MySQL the one that wrote less.
     hasty = db.pick(postgres={"options": "-csearch_path=sink -cdeadlock_timeout=20"}, mysql={})
@@ -214,7 +214,7 @@ def test_a_deadlock_is_retried_or_loses_the_callers_transaction(db, own, pauses)
                 time.sleep(0.005)
 
         before_statement(engine, "UPDATE", cross, nth=2)
-        if own:
+        if in_own_transaction:
             TableSink(engine, "t", "update", ["id"], batch_size=1).send(GOOD)
         else:
             with engine.connect() as connection:
@@ -224,7 +224,9 @@ def test_a_deadlock_is_retried_or_loses_the_callers_transaction(db, own, pauses)
                 connection.commit()
             assert (error.code, error.transaction_lost) == (db.pick("40P01", mysql=1213), True)
             assert "whole transaction is lost" in str(error)
-    assert (db.rows(), pauses) == (([(1, 1), (2, 2)], [1]) if own else ([(1, 0), (2, 0)], []))
+    assert (db.rows(), pauses) == (
+        ([(1, 1), (2, 2)], [1]) if in_own_transaction else ([(1, 0), (2, 0)], [])
+    )
 
 
 @on("mysql", "postgres")

@@ -79,7 +79,7 @@ def test_a_field_of_a_composite_type_is_not_rounded(db):
 
 
 @on("postgres", "sqlite")
-def test_a_row_that_is_skipped_is_refused_though_its_twin_is_stored(db):
+def test_a_skipped_row_is_refused_although_an_equal_row_is_stored(db):
     db("CREATE TABLE t (amount DECIMAL(6,2))", "INSERT INTO t VALUES (5)")
     db(
         db.pick(

@@ -87,7 +87,7 @@ def create(db, kinds):
     if db.name == "postgres":
         db("CREATE TYPE mood AS ENUM ('5%')", "CREATE DOMAIN cents AS NUMERIC(6,2)")
         db("CREATE DOMAIN fee AS cents", "CREATE DOMAIN whole_second AS TIMESTAMP(0)")
-    columns = [f"c{at}" for at in range(len(kinds))]
+    columns = [f"c{n}" for n in range(len(kinds))]
     listed = ", ".join(map(" ".join, zip(columns, kinds, strict=True)))
     db(f"CREATE TABLE t (id INT PRIMARY KEY, {listed})")
     return columns
@@ -118,9 +118,9 @@ def test_every_mode_and_policy_keeps_every_type_exactly(db, read_back):
 def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
     stamp = db.pick(postgres="TIMESTAMP", other="DATETIME")
     cases = [
-        *(("DECIMAL(6,2)", each) for each in (Decimal("1.005"), "1.005", 1.005, 0.1 + 0.2)),
-        *(("INT", each) for each in (Decimal("2.5"), "2.5", 2.5)),
-        *(("DECIMAL(6,2)", each) for each in ("1,234.50", "", "1_000.005", Decimal("NaN"))),
+        *(("DECIMAL(6,2)", value) for value in (Decimal("1.005"), "1.005", 1.005, 0.1 + 0.2)),
+        *(("INT", value) for value in (Decimal("2.5"), "2.5", 2.5)),
+        *(("DECIMAL(6,2)", value) for value in ("1,234.50", "", "1_000.005", Decimal("NaN"))),
         ("DOUBLE PRECISION", LARGE),
         ("DOUBLE PRECISION", 2**53 + 1),
         ("INT", "n/a"),
@@ -145,14 +145,14 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
         ("DECIMAL(6,2)", "1,250.00"),
         ("DECIMAL(6,2)", 123456),
         ("DECIMAL(6)", Decimal("0.5")),
-        *(("FLOAT(24)", each) for each in (Decimal("12345678.49"), "12345678.49", 12345678.49)),
+        *(("FLOAT(24)", value) for value in (Decimal("12345678.49"), "12345678.49", 12345678.49)),
     ]
     cases += db.pick(
         sqlite=[
             ("DECIMAL(20,2)", LARGE),
             ("NUMERIC", str(LARGE)),
             ("REAL", float("nan")),
-            *(("UUID", each) for each in ("007", "1e3", "1.50", LARGE)),
+            *(("UUID", value) for value in ("007", "1e3", "1.50", LARGE)),
         ],
         mysql=[
             *servers,
@@ -176,7 +176,7 @@ def test_a_value_that_would_be_rounded_cut_or_misread_is_refused(db):
             ("TIME", timedelta(hours=30)),
             ("cents", Decimal("1.005")),
             ("NUMERIC(6,2)[]", [Decimal("1.005")]),
-            *(("NUMERIC(6,2)[]", each) for each in ("{1.005}", '{{1},{"1.005"}}', "{NaN}")),
+            *(("NUMERIC(6,2)[]", value) for value in ("{1.005}", '{{1},{"1.005"}}', "{NaN}")),
             *((kind, Decimal("1.005")) for kind in ("fee", "MONEY")),
             *((kind, [Decimal("1.005")]) for kind in ("cents[]", "MONEY[]")),
             ("NUMERIC(6,-2)", 150),
@@ -206,7 +206,7 @@ def test_a_refused_value_is_named_with_its_column(db):
 
 
 @on("mysql", "postgres")
-def test_a_float_does_not_blur_the_amounts_beside_it(db):
+def test_a_float_does_not_round_the_other_amounts_of_an_update(db):
     db("CREATE TABLE t (id INT PRIMARY KEY, a DECIMAL(20,2))")
     for encoded in (False, True):
         db("DELETE FROM t", "INSERT INTO t (id) VALUES (1), (2)")
@@ -254,7 +254,7 @@ def test_json_is_encoded_once_and_none_is_sql_null(db):
         return ["SQL NULL" if doc is None else json.loads(doc) for _, doc in rows]
 
     documents = [{"账": [1, None, "'"]}, [1, 2], "[1]", None]
-    TableSink(db.engine, "t").send([{"id": at, "doc": doc} for at, doc in enumerate(documents)])
+    TableSink(db.engine, "t").send([{"id": n, "doc": doc} for n, doc in enumerate(documents)])
     assert stored() == [{"账": [1, None, "'"]}, [1, 2], "[1]", "SQL NULL"]
     for mode in ("upsert", "update"):
         skipping = TableSink(db.engine, "t", mode, ["id"], {"doc": "skip_null"})
@@ -301,7 +301,7 @@ def test_a_callers_lax_session_hides_no_loss_and_is_given_back(db):
                 f"SET sql_mode = '{mode}', sql_notes = 0, "
                 "sql_select_limit = 1, sql_auto_is_null = 1, unique_checks = 0",
             )
-            theirs = run(connection, show)
+            callers_settings = run(connection, show)
             for encoded in (False, True):
                 sink = TableSink(connection, "t", "upsert", ["id"], encoded=encoded)
                 for loss in ({"k": "abcd"}, {"a": "1.005"}, {"a": "99999"}, {"n": None}):
@@ -310,7 +310,7 @@ def test_a_callers_lax_session_hides_no_loss_and_is_given_back(db):
             TableSink(connection, "t").send({"k": "new"})
             update = TableSink(connection, "t", "update", ["id"], encoded=True)
             assert update.send({"id": None, "n": 2}).affected == 0
-            assert run(connection, show) == theirs
+            assert run(connection, show) == callers_settings
             connection.commit()
         assert db.rows("id, k")[:2] == [(0, "\\'"), (1, "")]
         db("DELETE FROM t")
@@ -350,6 +350,15 @@ def test_a_warning_in_an_early_statement_is_not_crowded_out(db):
         sink = TableSink(connection, "t", "upsert", ["id"], encoded=True)
         assert "Raise its max_error_count" in str(refused(sink, rows, "misconfigured"))
     assert db.rows() == []
+
+
+@on("mysql")
+def test_a_table_may_have_a_default_that_is_not_utf8(db):
+    db("CREATE TABLE t (id INT PRIMARY KEY, raw VARBINARY(4) DEFAULT X'FF', a DECIMAL(6,2))")
+    sink = TableSink(db.engine, "t")
+    sink.send({"id": 1, "a": "1.5"})
+    assert "it would be rounded" in str(refused(sink, {"id": 2, "a": "1.005"}))
+    assert db.rows() == [(1, b"\xff", Decimal("1.50"))]
 
 
 def test_a_type_that_sqlite_does_not_know_takes_text():

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from fixture.mapping.declarations import Declared, Rule
+from fixture.mapping.declarations import BaseRule, Rule
 
 pytestmark = pytest.mark.servers
 
@@ -44,10 +44,10 @@ class Twice:
 """
 
 
-def declared(kind=Declared):
-    for each in kind.__subclasses__():
-        yield from ((name, each) for name in get_args(each.model_fields["rule"].annotation))
-        yield from declared(each)
+def declared(base=BaseRule):
+    for subclass in base.__subclasses__():
+        yield from ((name, subclass) for name in get_args(subclass.model_fields["rule"].annotation))
+        yield from declared(subclass)
 
 
 def test_every_rule_has_a_twin_row_and_a_mutant(blank):
@@ -75,5 +75,5 @@ def test_every_rule_has_a_twin_row_and_a_mutant(blank):
     assert blank.target("SELECT * FROM t") == [("1", *(row[4] for row in ROWS.values()))]
     blank.passes("verify", "--all")
     mutants = blank.passes("mutate", "--all", "--json").json["mutants"]
-    killed = {(each["column"], each["kind"]) for each in mutants if each["outcome"] == "killed"}
+    killed = {(m["column"], m["kind"]) for m in mutants if m["outcome"] == "killed"}
     assert {(rule, row[5]) for rule, row in ROWS.items()} - killed == set()

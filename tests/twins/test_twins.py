@@ -9,21 +9,22 @@ from hypothesis import strategies as st
 from sites import HEADER, LEGACY, TARGET, Database
 
 from fixture import Settings
-from fixture.binding.opening import bind
+from fixture.binding.opening import bind_sections
 from fixture.cases import Case, Severity
+from fixture.commands.idem.trials import upsert
 from fixture.db.columns import Column
 from fixture.db.sessions import Sessions
 from fixture.db.sql import literal
-from fixture.extract.reader import read
+from fixture.expected.values import identical
+from fixture.extract.reader import read_legacy_rows
 from fixture.load.mapper import Mapper
-from fixture.load.upserter import Upserter
+from fixture.load.row_sender import RowSender
 from fixture.mapping.bound import Lookup
 from fixture.mapping.file import MappingFile, Mint
 from fixture.rules import ids
-from fixture.rules.basics import Unfit
-from fixture.survey.expected import same
+from fixture.rules.basics import UnfitValue
 from fixture.twins import ids as twin_ids
-from fixture.twins.basics import PROBE_WARNINGS
+from fixture.twins.basics import BAD_DATA_WARNINGS
 from fixture.twins.dispatch import twin
 
 pytestmark = pytest.mark.servers
@@ -270,15 +271,15 @@ def bench(server, tmp_path_factory):
     return legacy, target, tmp_path_factory.mktemp("twins") / "mapping.toml"
 
 
-def python_half(legacy, table):
+def python_half(legacy, section):
     """For each row, its value or the case that refuses it."""
     outcomes = {}
-    for batch in read(legacy, table, "TRUE"):
-        for key, value in zip(batch.legacy_key[0], batch.sources["v"][0], strict=True):
+    for block in read_legacy_rows(legacy, section, "TRUE"):
+        for key, value in zip(block.legacy_key[0], block.sources["v"][0], strict=True):
             try:
-                (outcomes[key],) = Mapper().values(table.columns["v"], [[value]], 1, None)
-            except Unfit as unfit:
-                outcomes[key] = unfit.case
+                (outcomes[key],) = Mapper().map_column(section.columns["v"], [[value]], 1, None)
+            except UnfitValue as error:
+                outcomes[key] = error.case
     return outcomes
 
 
@@ -295,9 +296,9 @@ def test_both_halves_agree(server, bench, source, stored, rule, values, edges):
     path.write_text(f'{HEADER}{section}columns.v = {{ from = "v", {rule} }}', encoding="utf-8")
     file = MappingFile.read(path)
     with Sessions(file.access(Settings(server.endpoint, server.endpoint))) as sessions:
-        table = bind(file, sessions, ["t"])["t"]
-        column, writer = table.columns["v"], sessions.writer
-        upserter, expected = Upserter(writer, table.destination), twin(column)
+        section = bind_sections(file, sessions, ["t"])["t"]
+        column, writer = section.columns["v"], sessions.writer
+        sender, expected = RowSender(writer, section.destination), twin(column)
         fatal = {c: sql for c, sql in expected.cases.items() if c.severity is Severity.FATAL}
 
         @settings(max_examples=6)
@@ -307,24 +308,24 @@ def test_both_halves_agree(server, bench, source, stored, rule, values, edges):
             rows = ", ".join(f"({number}, %s)" for number in range(len(given_values)))
             legacy(f"DELETE FROM t; INSERT INTO t VALUES {rows}", *given_values)
             sessions.legacy.rollback()
-            outcomes, fitting = python_half(sessions.legacy, table), []
+            outcomes, fitting = python_half(sessions.legacy, section), []
             fired = "".join(f", {condition}" for condition in fatal.values())
-            for key, *flags in sessions.legacy.rows(f"SELECT id{fired} FROM t", PROBE_WARNINGS):
+            for key, *flags in sessions.legacy.rows(f"SELECT id{fired} FROM t", BAD_DATA_WARNINGS):
                 met = {case for case, flag in zip(fatal, flags, strict=True) if flag == "1"}
                 outcome, what = outcomes[key], repr(given_values[int(key)])
                 if isinstance(outcome, Case):
                     # Python reads no number of over 35 digits; the twin knows that it is one.
                     huge = outcome is Case.NOT_A_NUMBER and Case.OUT_OF_RANGE in met
                     assert outcome in met or huge, what
-                elif Case.BAD_CHARACTER not in met:  # that one is the server's alone to judge
+                elif Case.BAD_CHARACTER not in met:  # only the twin tests for that case
                     assert not met, what
                     fitting.append((key, outcome))
-            upserter.send(["id", "v"], fitting)
+            upsert(sender, ["id", "v"], fitting)
             read_back = writer.rows(
-                f"SELECT id, {column.target.as_text('v')}, {same('v', column.target, 'e')}, e "
+                f"SELECT id, {column.target.as_text('v')}, {identical('v', column.target, 'e')}, e "
                 f"FROM t JOIN (SELECT id, {expected.value} AS e FROM {LEGACY}.t) e USING (id) "
                 "ORDER BY id",
-                PROBE_WARNINGS,
+                BAD_DATA_WARNINGS,
             )
             writer.rollback()
             assert [row[:3] for row in read_back] == [(*row, "1") for row in fitting], read_back
@@ -347,5 +348,7 @@ def test_both_halves_agree(server, bench, source, stored, rule, values, edges):
 def test_the_server_derives_the_same_id(bench, form, stored, namespace, at, legacy_id):
     found, mint = Column("id", stored), Mint(namespace=namespace, at=at, format=form)
     lookup = Lookup("user", None, found, found, True, mint)
-    derived = bench[0].value(f"SELECT {found.as_text(twin_ids.minted(lookup, literal(legacy_id)))}")
-    assert derived == ids.minted(lookup, str(legacy_id))
+    derived = bench[0].value(
+        f"SELECT {found.as_text(twin_ids.mint_id_sql(lookup, literal(legacy_id)))}"
+    )
+    assert derived == ids.mint_id(lookup, str(legacy_id))

@@ -1,4 +1,4 @@
-"""Rules that take more than one value to judge: both halves agree through `map` and `verify`."""
+"""Rules that need a whole row, or the target: both halves agree through `map` and `verify`."""
 
 import json
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
@@ -101,13 +101,13 @@ def test_a_document_keeps_its_values_and_a_rerun_writes_nothing(blank):
     @given(st.lists(DOCUMENTS, min_size=60, max_size=60))
     @example(EDGES)
     def agree(documents):
-        replace_rows(blank, [(each,) for each in documents])
+        replace_rows(blank, [(text,) for text in documents])
         blank.passes("map", "--all")
         blank.passes("verify", "--all")
         assert blank.passes("map", "--all", "--json").tables("updated") == {"t": (0,)}
-        stored = [each for (each,) in blank.target("SELECT v FROM t ORDER BY id")]
-        assert [json.loads(each, parse_float=Decimal) for each in stored] == [
-            json.loads(each, parse_float=Decimal) for each in documents
+        stored = [text for (text,) in blank.target("SELECT v FROM t ORDER BY id")]
+        assert [json.loads(text, parse_float=Decimal) for text in stored] == [
+            json.loads(text, parse_float=Decimal) for text in documents
         ]
 
     agree()

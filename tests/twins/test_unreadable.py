@@ -8,7 +8,7 @@ JSON = "json", "JSON_OBJECT('a', 12345678901234567.89)", "'1'"
 
 
 @pytest.mark.parametrize(("kind", "odd", "plain"), [GBK, JSON])
-def test_such_a_value_is_neither_copied_nor_overwritten(blank, kind, odd, plain):
+def test_an_unreadable_value_is_neither_copied_nor_overwritten(blank, kind, odd, plain):
     for side in (blank.legacy, blank.target):
         side(f"CREATE TABLE t (id int PRIMARY KEY, v {kind})")
     blank.use_mapping(MAPPING)

@@ -53,7 +53,7 @@ def test_a_repeated_or_skipped_time_is_refused_until_the_file_chooses(blank):
             ("9999-07-01 10:00:00",),
         ]
         warnings = blank.passes("verify", "--all", "--json").json["warnings"]
-        assert [(each["kind"], each["rows"]) for each in warnings] == [
+        assert [(warning["kind"], warning["rows"]) for warning in warnings] == [
             ("ambiguous_chosen", 1),
             ("moved_forward", 1),
         ]
@@ -90,7 +90,7 @@ def test_the_twin_equals_convert_tz_around_every_transition(make_site, server_wi
         zone,
     )
     seconds = {int(at) + n + by for at, n in transitions for n in (0, int(n)) for by in AROUND}
-    rows = ",".join(f"({at}, FROM_UNIXTIME({each}))" for at, each in enumerate(seconds))
+    rows = ",".join(f"({row}, FROM_UNIXTIME({second}))" for row, second in enumerate(seconds))
     site.legacy(f"INSERT INTO t VALUES {rows}")
     site.passes("map", "--all")
     site.passes("verify", "--all")  # so the target holds what the twin gives
@@ -120,7 +120,7 @@ def test_every_zone_changes_between_1700_and_2100_and_never_twice_in_three_days(
 
     for name in available_timezones():
         zone = ZoneInfo(name)
-        offsets = [each.utcoff for each in (zone._tti_before, *zone._ttinfos) if each]
+        offsets = [info.utcoff for info in (zone._tti_before, *zone._ttinfos) if info]
         listed = zip(zone._trans_utc, pairwise(offsets), strict=True)
         changes = [at for at, (before, after) in listed if before != after]
         bounded = [-8_520_336_000, *changes, 4_102_444_800]

@@ -53,12 +53,12 @@ class Damage:
         return outcome
 
 
-def named(outcome):
+def examples(outcome):
     """(table, column, kind, key, values) of each example. Orphan checks only echo these."""
     return [
-        (f["table"], f["column"], f["kind"], each["key"], each["values"])
+        (f["table"], f["column"], f["kind"], example["key"], example["values"])
         for f in outcome.json["findings"]
-        for each in f["examples"]
+        for example in f["examples"]
         if f["kind"] != "check"
     ]
 
@@ -80,7 +80,7 @@ def test_damage_to_any_mapped_column_is_named_by_table_key_and_column(any_site, 
             )
             key = dict(zip(key_columns, values, strict=True))
             where = " AND ".join(f"{name} = '{value}'" for name, value in key.items())
-            found = named(damage(f"UPDATE {table} SET {column} = {nudged} WHERE {where}"))
+            found = examples(damage(f"UPDATE {table} SET {column} = {nudged} WHERE {where}"))
             if kind.startswith("datetime"):
                 old, new = map(datetime.fromisoformat, (old, new))
                 found = [
@@ -101,8 +101,8 @@ def test_damage_to_any_mapped_column_is_named_by_table_key_and_column(any_site, 
 def test_damage_to_the_identity_and_entity_tables_is_named(any_site):
     damage, key = Damage(any_site, "verify"), {"legacy_academic_user_id": "53691"}
     mapping, other = "t_legacy_mapping", USER[:-1] + "Z"
-    its_mapping, its_user = "WHERE legacy_academic_user_id = 53691", f"WHERE id = '{USER}'"
-    lacking = (mapping, "canonical_user_id", "missing_identity", key)
+    of_legacy_id, of_user = "WHERE legacy_academic_user_id = 53691", f"WHERE id = '{USER}'"
+    unmapped = (mapping, "canonical_user_id", "missing_identity", key)
     wrong = (mapping, "canonical_user_id", "wrong_identity", key)
     no_user = ("t_user", "id", "missing_entity", key)
     everywhere = "; ".join(
@@ -114,21 +114,21 @@ def test_damage_to_the_identity_and_entity_tables_is_named(any_site):
         ]
     )
     for sql, expected in {
-        f"DELETE FROM {mapping} {its_mapping}": lacking,
-        f"UPDATE {mapping} SET legacy_academic_user_id = 1 {its_mapping}": lacking,
-        f"UPDATE {mapping} SET canonical_user_id = '{other}' {its_mapping}": wrong,
+        f"DELETE FROM {mapping} {of_legacy_id}": unmapped,
+        f"UPDATE {mapping} SET legacy_academic_user_id = 1 {of_legacy_id}": unmapped,
+        f"UPDATE {mapping} SET canonical_user_id = '{other}' {of_legacy_id}": wrong,
         everywhere.format(other): wrong,
         everywhere.format(USER.lower()): wrong,
-        f"DELETE FROM t_user {its_user}": no_user,
-        f"UPDATE t_user SET id = LOWER(id) {its_user}": no_user,
+        f"DELETE FROM t_user {of_user}": no_user,
+        f"UPDATE t_user SET id = LOWER(id) {of_user}": no_user,
         **{
-            f"UPDATE t_user SET {column} = {NUDGES['datetime'].format(column)} {its_user}": (
+            f"UPDATE t_user SET {column} = {NUDGES['datetime'].format(column)} {of_user}": (
                 *("t_user", column, "differing", key),
             )
             for column in ("created_at", "updated_at")
         },
     }.items():
-        assert named(damage(sql))[0][:4] == expected, sql
+        assert examples(damage(sql))[0][:4] == expected, sql
     any_site.passes("verify")
 
 
@@ -136,7 +136,7 @@ def test_the_smallest_differences_are_caught(any_site):
     damage = Damage(any_site, "verify")
     cent = damage("UPDATE t_user_expense SET balance = 204527.04")
     values = {"expected": "204527.05", "actual": "204527.04"}
-    assert named(cent) == [("t_user_expense", "balance", "differing", {"user_id": USER}, values)]
+    assert examples(cent) == [("t_user_expense", "balance", "differing", {"user_id": USER}, values)]
     total = cent.tables("money")["t_user_expense"][0][0]
     assert (total["expected"], total["target"]) == ("204527.05", "204527.04")
 
@@ -151,12 +151,12 @@ def test_the_smallest_differences_are_caught(any_site):
         ("134", "奖学金 😀", "奖学金 😁"),
     ):
         written = any_site.target.connection.escape(actual)
-        assert named(damage(f"UPDATE {LOG} SET remark = {written} WHERE id = {row}")) == [
+        assert examples(damage(f"UPDATE {LOG} SET remark = {written} WHERE id = {row}")) == [
             (LOG, "remark", "differing", {"id": row}, {"expected": expected, "actual": actual})
         ]
 
     any_site.target(f"ALTER TABLE {LOG} MODIFY amount decimal(12,2)")
-    assert named(damage(f"UPDATE {LOG} SET amount = NULL WHERE id = 110")) == [
+    assert examples(damage(f"UPDATE {LOG} SET amount = NULL WHERE id = 110")) == [
         (LOG, "amount", "differing", {"id": "110"}, {"expected": "0.00", "actual": None})
     ]
     for sql, findings in {
@@ -203,10 +203,10 @@ def test_missing_extra_and_doubled_rows_are_counted(any_site):
     damage = Damage(any_site, "verify")
     add = f"INSERT INTO {LOG} VALUES ({{}}, '{USER}', 1, 1, 0, NULL, NULL, NULL, NULL, NOW())"
     # Row 110 has no money, so no total shows that it is gone.
-    assert named(damage(f"DELETE FROM {LOG} WHERE id = 110")) == [
+    assert examples(damage(f"DELETE FROM {LOG} WHERE id = 110")) == [
         (LOG, None, "missing", {"id": "110"}, {})
     ]
-    assert named(damage(add.format(0))) == [(LOG, None, "extra", {"id": "0"}, {})]
+    assert examples(damage(add.format(0))) == [(LOG, None, "extra", {"id": "0"}, {})]
     assert damage(f"DELETE FROM {LOG} WHERE id = 110; {add.format(-5)}").findings == [
         (LOG, None, "missing", 1),
         (LOG, None, "extra", 1),
@@ -214,7 +214,7 @@ def test_missing_extra_and_doubled_rows_are_counted(any_site):
     # In legacy, row 102 is another user's.
     assert (LOG, "user_id", "differing", 1) in damage(add.format(102)).findings
     emptied = damage(f"DELETE FROM {LOG}")
-    assert (emptied.findings, len(named(emptied))) == ([(LOG, None, "missing", 40)], 3)
+    assert (emptied.findings, len(examples(emptied))) == ([(LOG, None, "missing", 40)], 3)
 
     any_site.legacy(
         "INSERT INTO t_user_expense_school SELECT 9000, userid, schoolid, campusid, balance, spend,"
@@ -222,7 +222,7 @@ def test_missing_extra_and_doubled_rows_are_counted(any_site):
         "FROM t_user_expense_school WHERE id = 501"
     )
     key = {"user_id": USER, "institution_id": "63317", "campus_id": "11"}
-    assert named(any_site.refuses(1, "verify", "--json")) == [
+    assert examples(any_site.refuses(1, "verify", "--json")) == [
         ("t_user_expense_school", ", ".join(key), "clash", key, {"legacy": "id = 501 and 9000"})
     ]
 

@@ -13,17 +13,17 @@ from fixture.db.session import Session
 pytestmark = pytest.mark.servers
 
 
-def stripped(batches):
-    for batch in batches:
-        yield [tuple(v.rstrip(" ") if isinstance(v, str) else v for v in each) for each in batch]
+def stripped(blocks):
+    for block in blocks:
+        yield [tuple(v.rstrip(" ") if isinstance(v, str) else v for v in row) for row in block]
 
 
 def test_a_reader_that_strips_spaces_is_caught(any_blank, monkeypatch):
     one_table(any_blank, "id INT PRIMARY KEY, v VARCHAR(9)", rows="(1, 'a '), (2, 'b')")
-    sound = bulk.read_columns
+    original = bulk.read_columns
     for name, module in list(sys.modules.items()):
-        if name.startswith("fixture") and getattr(module, "read_columns", None) is sound:
-            monkeypatch.setattr(module, "read_columns", lambda *a, **k: stripped(sound(*a, **k)))
+        if name.startswith("fixture") and getattr(module, "read_columns", None) is original:
+            monkeypatch.setattr(module, "read_columns", lambda *a, **k: stripped(original(*a, **k)))
     any_blank.passes("map", "--all")
     assert any_blank.target("SELECT v FROM t ORDER BY id") == [("a",), ("b",)]
     assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]
@@ -32,8 +32,8 @@ def test_a_reader_that_strips_spaces_is_caught(any_blank, monkeypatch):
 def test_a_stream_that_strips_spaces_is_caught(any_blank, monkeypatch):
     """The mapper streams a table that has a DOUBLE."""
     one_table(any_blank, "id INT PRIMARY KEY, v VARCHAR(9), d DOUBLE", rows="(1, 'a ', 0.1)")
-    sound = Session.stream
-    monkeypatch.setattr(Session, "stream", lambda *a: stripped(sound(*a)))
+    original = Session.stream
+    monkeypatch.setattr(Session, "stream", lambda *a: stripped(original(*a)))
     any_blank.passes("map", "--all")
     assert any_blank.target("SELECT v FROM t") == [("a",)]
     assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]

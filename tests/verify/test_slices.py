@@ -3,13 +3,13 @@
 import pytest
 from small_tables import one_table, small_chunks
 
-from fixture.verify import rows as verify
+from fixture.verify import rows
 
 pytestmark = pytest.mark.servers
 
 IDS = [start.ljust(32, "0") for start in ("0", "2", "55", "9", "a0", "aa", "ab", "c", "ff")]
-# With those ids and three rows a slice, the cuts are 3fc0…0g, 7f80…0g and bf40…0g.
-STRANGERS = [
+# With those ids and three rows a slice, the boundaries are 3fc0…0g, 7f80…0g and bf40…0g.
+EXTRA_IDS = [
     *(None, "", "\t", "3FC0000000000000G\t", "7f80000000000000g", "bf40000000000000g\0"),
     *("7f80000000000000", "B" * 32, "é", "ａ1", "_", "~", "😀"),
 ]
@@ -24,11 +24,16 @@ COLLATIONS = [
 
 @pytest.fixture
 def tallies(monkeypatch):
-    """Of each slice."""
+    """Collects the tally of every slice that is compared."""
     small_chunks(monkeypatch, 3)
-    found, compare = [], verify.compare
-    monkeypatch.setattr(verify, "compare", lambda *a: found.append(compare(*a)) or found[-1])
-    return found
+    collected, compare_slice = [], rows.compare_slice
+
+    def compare_and_collect(*arguments):
+        collected.append(compare_slice(*arguments))
+        return collected[-1]
+
+    monkeypatch.setattr(rows, "compare_slice", compare_and_collect)
+    return collected
 
 
 def mapped(site, legacy, target, more=""):
@@ -37,7 +42,7 @@ def mapped(site, legacy, target, more=""):
         site,
         f"id VARCHAR(32) COLLATE {legacy} UNIQUE, n INT PRIMARY KEY",
         f"id VARCHAR(32) {collate} UNIQUE, n INT",
-        ", ".join(f"('{each}', {at})" for at, each in enumerate(IDS)),
+        ", ".join(f"('{biz_no}', {n})" for n, biz_no in enumerate(IDS)),
         more=more,
         id='rule = "biz_no"',
     )
@@ -53,9 +58,9 @@ def counts(site):
 def test_each_row_is_in_one_slice_with_its_partner(blank, tallies, legacy, target, slices):
     mapped(blank, legacy, target)
     assert (counts(blank), len(tallies)) == ((0, 9, 0, 0, 0), slices)
-    assert all(each.counts["rows"] == each.counts["target_rows"] for each in tallies)
-    for each in STRANGERS:
-        blank.target("INSERT INTO t VALUES (%s, 99)", each)
+    assert all(tally.counts["rows"] == tally.counts["target_rows"] for tally in tallies)
+    for extra_id in EXTRA_IDS:
+        blank.target("INSERT INTO t VALUES (%s, 99)", extra_id)
     blank.target("DELETE FROM t WHERE n = 0; UPDATE t SET id = UPPER(id) WHERE n = 5")
     blank.target("UPDATE t SET n = 80 WHERE n = 8")
     assert counts(blank) == (1, 9, 2, 14, 1)

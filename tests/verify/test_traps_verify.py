@@ -13,15 +13,15 @@ AMOUNTS = "id INT PRIMARY KEY, amount DECIMAL(6,2)"
 def test_a_clamped_or_half_read_amount_does_not_pass(any_blank):
     one_table(
         any_blank,
-        "id INT PRIMARY KEY, clamped DECIMAL(9,2), floating DOUBLE, spelled VARCHAR(20)",
-        "id INT PRIMARY KEY, clamped DECIMAL(6,2), floating DECIMAL(6,2), spelled DECIMAL(6,2)",
+        "id INT PRIMARY KEY, clamped DECIMAL(9,2), floating DOUBLE, written VARCHAR(20)",
+        "id INT PRIMARY KEY, clamped DECIMAL(6,2), floating DECIMAL(6,2), written DECIMAL(6,2)",
         "(1, 123456.78, 1e300, '1,250.00'), (2, -123456.78, 9999.996, '')",
-        **dict.fromkeys(["clamped", "floating", "spelled"], 'rule = "money"'),
+        **dict.fromkeys(["clamped", "floating", "written"], 'rule = "money"'),
     )
     refusals = [
         ("clamped", "out_of_range", 2),
         ("floating", "out_of_range", 2),
-        ("spelled", "not_a_number", 2),
+        ("written", "not_a_number", 2),
     ]
     assert fails(any_blank, "map") == refusals
     for rows in (
@@ -55,7 +55,7 @@ LOOKALIKES = [
 ]
 
 
-def test_text_that_a_collation_takes_for_equal_differs(any_blank):
+def test_texts_that_a_collation_holds_equal_still_differ(any_blank):
     one_table(
         any_blank,
         "id INT PRIMARY KEY, note VARCHAR(9) COLLATE utf8mb4_unicode_ci",
@@ -67,7 +67,7 @@ def test_text_that_a_collation_takes_for_equal_differs(any_blank):
     assert fails(any_blank, "verify") == [("note", "differing", 10)]
 
 
-def test_a_number_turned_into_text_must_have_its_own_spelling(blank):
+def test_a_number_turned_into_text_must_match_digit_for_digit(blank):
     legacy, target = "id INT PRIMARY KEY, n INT", "id VARCHAR(9) PRIMARY KEY, n VARCHAR(9)"
     one_table(blank, legacy, target, "(7, 7), (8, 8)", id='rule = "text"', n='rule = "text"')
     blank.target("INSERT INTO t VALUES ('7', '007'), ('008', '8')")
@@ -78,7 +78,7 @@ def test_a_number_turned_into_text_must_have_its_own_spelling(blank):
     ]
 
 
-def test_large_integers_that_are_one_double_differ(any_blank):
+def test_large_integers_that_round_to_the_same_double_differ(any_blank):
     one_table(
         any_blank,
         "id VARCHAR(30) PRIMARY KEY, n VARCHAR(30)",
@@ -181,8 +181,8 @@ def test_a_connection_that_drops_midway_is_exit_2(any_blank, monkeypatch, side):
 
     def advance_and_drop(pool, rows):
         others = "SELECT id FROM information_schema.processlist WHERE db = DATABASE()"
-        for (each,) in database(f"{others} AND id <> CONNECTION_ID()") if rows else ():
-            database(f"KILL {each}")
+        for (connection_id,) in database(f"{others} AND id <> CONNECTION_ID()") if rows else ():
+            database(f"KILL {connection_id}")
         advance(pool, rows)
 
     for command in ("map", "verify"):
