@@ -244,8 +244,12 @@ def test_a_table_id_means_nothing_after_a_crash(make_site):
         site = make_site(running)
         site.legacy(f"CREATE TABLE t (id int); CREATE TABLE {TARGET}.u (id int)")
         with recording(site) as events:
-            assert insert_after_crash(f"{LEGACY}.t") == insert_after_crash(f"{TARGET}.u")
-    assert [event.table for event in events if isinstance(event, LoggedRows)] == ["t"]
+            # The server's own threads open tables too, so the two ids are not the same every time.
+            rounds = 1
+            while insert_after_crash(f"{LEGACY}.t") != insert_after_crash(f"{TARGET}.u"):
+                rounds += 1
+                assert rounds <= 10
+    assert [event.table for event in events if isinstance(event, LoggedRows)] == ["t"] * rounds
 
 
 @pytest.mark.long
