@@ -17,17 +17,19 @@ STEPS = 2000
 
 
 def with_procedures() -> dict[str, Any]:
-    """The example's file, with a procedure of dual_new.sql in place of each request."""
+    """The example's file with no scenarios, and a procedure of dual_new.sql for each request."""
     document = tomllib.loads((EXAMPLE / "dual.toml").read_text("utf-8"))
-    del document["service"]
+    del document["service"], document["scenarios"]
     document["sample"] = str(EXAMPLE / "sample")
     document["setup"] = str(BENCH / "dual_new.sql")
     document["transactions"] = {"new": "rollback_on_error"}
+    document["outcomes"] = {"deadlock": {"new": {"code": 1213}, "retry": True}}
+    document["operations"]["statement"]["new"]["returns"] = {"entries": "$[*]"}
     for name, operation in document["operations"].items():
         new = operation["new"]
         del new["http"]
         new["sql"] = f"CALL new_{name}({', '.join(map(str, new.pop('json').values()))})"
-        for outcome in operation["outcomes"].values():
+        for outcome in operation.get("outcomes", {}).values():
             del outcome["new"]["status"]
     return document
 
@@ -39,7 +41,7 @@ def steps_a_second() -> float:
         file = Path(folder, "dual.toml")
         file.write_text("\n".join(toml_pairs(document)), "utf-8")
         with DualRun(file) as dual:
-            dual.run(document["scenarios"][0]["name"])
+            dual.explore(0, steps=1)
             for seed in SEEDS:
                 started = time.monotonic()
                 report = dual.explore(seed, steps=STEPS)

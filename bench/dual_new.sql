@@ -9,7 +9,7 @@ CREATE FUNCTION with_fee(money decimal(12,2)) RETURNS decimal(13,2) DETERMINISTI
   RETURN money + ROUND(money * 0.006, 2) //
 
 CREATE FUNCTION balance_of(who varchar(26)) RETURNS decimal(12,2) READS SQL DATA
-  RETURN COALESCE((SELECT balance FROM t_user_expense WHERE user_id = who), 0) //
+  RETURN COALESCE((SELECT balance FROM t_user_expense WHERE user_id = who FOR UPDATE), 0) //
 
 CREATE PROCEDURE refuse_if(refused bool, reason varchar(64))
   IF refused THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = reason; END IF //
@@ -53,7 +53,7 @@ BEGIN
   DECLARE school, kind bigint;
   DECLARE money decimal(12,2);
   SELECT user_id, institution_id, type, -amount INTO who, school, kind, money
-  FROM t_user_expense_log WHERE id = entry;
+  FROM t_user_expense_log WHERE id = entry FOR UPDATE;
   CALL refuse_if(kind = 7, 'already_refunded');
   CALL refuse_if(who IS NULL OR kind <> 2 OR money <= 0, 'not_a_spend');
   UPDATE t_user_expense_log SET type = 7 WHERE id = entry;
@@ -113,7 +113,7 @@ BEGIN
   DECLARE due decimal(13,2);
   DECLARE approved bool DEFAULT decision = 'approve';
   SELECT user_id, status, with_fee(amount) INTO who, state, due
-  FROM t_user_balance_request WHERE biz_no = request AND amount > 0 AND status <> 9;
+  FROM t_user_balance_request WHERE biz_no = request AND amount > 0 AND status <> 9 FOR UPDATE;
   CALL refuse_if(who IS NULL, 'no_such_request');
   CALL refuse_if(state <> 0, 'already_reviewed');
   IF approved THEN
@@ -140,3 +140,43 @@ BEGIN
     updated_at = local_now() WHERE user_id = who;
   SELECT made AS id;
 END //
+
+CREATE PROCEDURE new_subscribe(who varchar(26), price decimal(12,2))
+BEGIN
+  DECLARE today date DEFAULT local_now();
+  DECLARE days int DEFAULT DAY(LAST_DAY(today));
+  DECLARE due decimal(12,2)
+    DEFAULT IF(price = 88.88, price, ROUND(price * (days - DAY(today) + 1) / days, 2));
+  CALL refuse_if(price <= 0, 'invalid_amount');
+  CALL refuse_if(balance_of(who) < due, 'insufficient_funds');
+  CALL book(who, 5, YEAR(today + INTERVAL 1 DAY), due, NULL);
+  UPDATE t_user_expense SET balance = balance - due, total_expenditure = total_expenditure + due,
+    updated_at = local_now() WHERE user_id = who;
+  SELECT due AS cost;
+END //
+
+CREATE PROCEDURE book(who varchar(26), kind bigint, of_year int, money decimal(12,2), note text)
+  INSERT INTO t_expenditure_log
+    (biz_no, user_id, expenditure_id, cost, year, remark, create_user_id, created_at, updated_at)
+  VALUES (LOWER(HEX(RANDOM_BYTES(16))), who, kind, money, of_year, note, who, local_now(), local_now()) //
+
+CREATE PROCEDURE new_invoice(who varchar(26), dated date, note text, items json)
+BEGIN
+  DECLARE position int DEFAULT 0;
+  DECLARE kind bigint;
+  DECLARE money, total decimal(12,2) DEFAULT 0;
+  WHILE position < JSON_LENGTH(items) DO
+    SET kind = JSON_EXTRACT(items, CONCAT('$[', position, '].kind'));
+    SET money = JSON_UNQUOTE(JSON_EXTRACT(items, CONCAT('$[', position, '].amount')));
+    CALL refuse_if(money <= 0, 'invalid_amount');
+    CALL refuse_if(NOT EXISTS (SELECT 1 FROM t_expenditure WHERE id = kind), 'unknown_kind');
+    CALL book(who, kind, YEAR(dated), money, note);
+    SET position = position + 1, total = total + money;
+  END WHILE;
+  UPDATE t_user_expense SET total_expenditure = total_expenditure + total, updated_at = local_now()
+  WHERE user_id = who;
+END //
+
+CREATE PROCEDURE new_statement(who varchar(26), since date)
+  SELECT id, type, amount, created_at FROM t_user_expense_log
+  WHERE user_id = who AND created_at >= since ORDER BY id DESC LIMIT 5 //

@@ -1,4 +1,4 @@
-"""The commands `ac15 dual check`, `run` and `explore`."""
+"""The commands `ac15 dual init`, `check`, `run` and `explore`."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -30,7 +30,7 @@ _report_flags = combine_flags(
 
 @click.group()
 def dual() -> None:
-    """Compare the old procedures with the new code.
+    """Compare the old code with the new code.
 
     They run side by side on a saved sample. FILE is a TOML file with the operations and scenarios.
     """
@@ -57,13 +57,14 @@ def run(scenario: tuple[str, ...], **flags: Any) -> int:
 @dual.command()
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Default: a random one.")
 @click.option("--steps", type=click.IntRange(1), metavar="N", default=1000, help="Default: 1,000.")
+@click.option("--write", metavar="FILE", help="Write a few scenarios that reach all that it did.")
 @_report_flags
-def explore(seed: int | None, steps: int, **flags: Any) -> int:
+def explore(seed: int | None, steps: int, write: str | None, **flags: Any) -> int:
     """Search for a difference between the old code and the new.
 
     It generates steps until the sides differ, and prints the fewest that show it.
     """
-    return _run_and_report(lambda dual_run: dual_run.explore(seed, steps), **flags)
+    return _run_and_report(lambda dual_run: dual_run.explore(seed, steps, write), **flags)
 
 
 def _run_and_report(

@@ -1,5 +1,6 @@
 """Prints the reports of `ac15 dual` in the terminal."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from fixture.report.findings import Finding
@@ -17,10 +18,16 @@ from .terminal import (
 if TYPE_CHECKING:
     from fixture.report.dual import Difference, DualCheckReport, DualReport, PlayedScenario
 
+_EXCERPT_CHARACTERS = 100
+
 
 def print_check_report(report: "DualCheckReport") -> None:
     if report.routines_not_called:
         print_line(f"No operation calls: {', '.join(report.routines_not_called)}.")
+    if report.without_new_side:
+        print_line(
+            f"No new side yet, so only --self can run: {', '.join(report.without_new_side)}."
+        )
     operations = format_count(report.operations, "operation")
     scenarios = format_count(report.scenarios, "scenario")
     print_pass_or_fail(report, f"{report.file}: {operations}, {scenarios}.", "")
@@ -38,6 +45,11 @@ def print_run_report(report: "DualReport") -> None:
         for text in report.reproduction.split("\n"):
             print_line(text)
         print_line()
+    if written := report.written:
+        scenarios = format_count(written.scenarios, "scenario")
+        steps = format_count(written.steps, "step")
+        print_line(f"Wrote {scenarios} to {written.file}: {steps}, {written.branches:,} branches.")
+        print_line("To have `ac15 dual run` play them, list that file under `include`.")
     _print_verdict(report, len(failed))
 
 
@@ -48,16 +60,17 @@ def _print_verdict(report: "DualReport", failed_scenarios: int) -> None:
     sides = "old and old" if report.against_itself else "old and new"
     if report.passed:
         proviso = ", but for what is tolerated" if report.tolerated else ""
-        print_line(f"PASS  {steps}: {sides} agree{proviso}.", "green")
+        verdict = f"{sides} agree{proviso}"
     elif not failed_scenarios:
         print_findings(report.findings, "", "red")
-        remedy = "Write a scenario in which it does, or raise --steps."
-        print_line(f"FAIL  {steps}: an operation never succeeded. {remedy}", "red")
+        verdict = "too little was reached. Add a scenario or more steps"
     elif report.reproduction:
-        print_line(f"FAIL  {steps}: {sides} differ.", "red")
+        verdict = f"{sides} differ"
     else:
         scenarios = format_count(len(report.scenarios), "scenario")
-        print_line(f"FAIL  {steps}: {sides} differ in {failed_scenarios} of {scenarios}.", "red")
+        verdict = f"{sides} differ in {failed_scenarios} of {scenarios}"
+    word, color = ("PASS", "green") if report.passed else ("FAIL", "red")
+    print_line(f"{word}  {steps}: {verdict}. {report.branches.summary}.", color)
 
 
 def _print_coverage(report: "DualReport") -> None:
@@ -65,8 +78,15 @@ def _print_coverage(report: "DualReport") -> None:
     operations = []
     for operation in report.operations:
         counts = (f"{outcome} {steps:,}" for outcome, steps in operation.outcomes.items())
-        operations.append((operation.operation, ", ".join(counts)))
-    print_table(["operation", "steps by outcome"], operations, left=2)
+        trials = operation.races, operation.interruptions
+        operations.append((operation.operation, ", ".join(counts), *trials))
+    print_table(["operation", "steps by outcome", "at once", "cut off"], operations, left=2)
+
+    unreached = [
+        (f"{branch.routine}, line {branch.line}", f"never {branch.kind}", _excerpt(branch.text))
+        for branch in report.branches.unreached
+    ]
+    print_table(["branch not reached", "", "source"], unreached, left=3)
 
     tolerated = []
     for total in report.tolerated:
@@ -84,20 +104,30 @@ def _print_coverage(report: "DualReport") -> None:
 
 
 def _print_failed_scenario(scenario: "PlayedScenario") -> None:
-    steps = (
+    headings = ["step", "inputs", "old", "new", "verdict", "at", "also"]
+    steps = [
         (
             f"{number}. {step.operation}",
-            format_assignments(step.old_inputs),
+            format_assignments({n: text and _excerpt(text) for n, text in step.old_inputs.items()}),
             step.old_outcome or "?",
             step.new_outcome or "?",
             step.verdict,
+            step.at or "",
+            step.trial,
         )
         for number, step in enumerate(scenario.steps, 1)
-    )
+    ]
+    is_used = [any(column) for column in zip(*steps, strict=True)]
     print_line(f"In {scenario.name!r}:")
-    print_table(["step", "inputs", "old", "new", "verdict"], steps, left=5)
+    rows = (list(compress(step, is_used)) for step in steps)
+    print_table(list(compress(headings, is_used)), rows, left=len(headings))
     for differences in scenario.steps[-1].by_row:
         _print_row(differences)
+
+
+def _excerpt(text: str) -> str:
+    """The page and the JSON report have all of it."""
+    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"
 
 
 def _print_row(differences: list["Difference"]) -> None:

@@ -211,4 +211,56 @@ body: BEGIN
   SET p_code = 0;
 END$$
 
+-- A month's subscription, from today to the month's end. The books close on 31 December.
+CREATE PROCEDURE sp_subscribe(p_user INT, p_price FLOAT, OUT p_cost DECIMAL(20,2))
+BEGIN
+  DECLARE v_days INT DEFAULT DAY(LAST_DAY(CURDATE()));
+  DECLARE v_year INT DEFAULT YEAR(CURDATE());
+  DECLARE v_cost DECIMAL(20,2) DEFAULT fn_cents(p_price);
+  IF v_cost <= 0 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = '金额无效'; END IF;
+  IF v_cost <> 88.88 THEN
+    SET v_cost = ROUND(v_cost * (v_days - DAY(CURDATE()) + 1) / v_days, 2);
+  END IF;
+  IF v_cost > fn_cents((SELECT balance FROM t_user_expense WHERE userid = p_user)) THEN
+    SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = '余额不足';
+  END IF;
+  IF DATE_FORMAT(CURDATE(), '%m-%d') = '12-31' THEN SET v_year = v_year + 1; END IF;
+  INSERT INTO t_expenditure_log (id, userid, expenditureid, cost, year, create_userid, create_time)
+  VALUES (REPLACE(UUID(), '-', ''), p_user, 5, v_cost, v_year, p_user, NOW());
+  UPDATE t_user_expense SET balance = fn_add(balance, -v_cost),
+    total_expenditure = fn_add(total_expenditure, v_cost), update_time = NOW()
+  WHERE userid = p_user;
+  SET p_cost = v_cost;
+END$$
+
+-- p_lines is JSON, as in [{"kind": 4, "amount": "1.50"}]. p_code is as for sp_expenditure.
+-- Unless that is 0, the caller must roll back.
+CREATE PROCEDURE sp_invoice(p_user INT, p_day DATE, p_note VARCHAR(255), p_lines TEXT, OUT p_code INT)
+body: BEGIN
+  DECLARE v_line, v_kind INT DEFAULT 0;
+  DECLARE v_money, v_total DECIMAL(20,2) DEFAULT 0;
+  WHILE v_line < JSON_LENGTH(p_lines) DO
+    SET v_kind = JSON_UNQUOTE(JSON_EXTRACT(p_lines, CONCAT('$[', v_line, '].kind')));
+    SET v_money = JSON_UNQUOTE(JSON_EXTRACT(p_lines, CONCAT('$[', v_line, '].amount')));
+    CASE
+      WHEN v_money <= 0 THEN SET p_code = 1; LEAVE body;
+      WHEN NOT EXISTS (SELECT 1 FROM t_expenditure WHERE id = v_kind) THEN
+        SET p_code = 2; LEAVE body;
+      ELSE
+        INSERT INTO t_expenditure_log
+          (id, userid, expenditureid, cost, year, remark, create_userid, create_time)
+        VALUES (REPLACE(UUID(), '-', ''), p_user, v_kind, v_money, YEAR(p_day), p_note, p_user, NOW());
+    END CASE;
+    SET v_line = v_line + 1, v_total = v_total + v_money;
+  END WHILE;
+  UPDATE t_user_expense
+  SET total_expenditure = fn_add(total_expenditure, v_total), update_time = NOW()
+  WHERE userid = p_user;
+  SET p_code = 0;
+END$$
+
+CREATE PROCEDURE sp_statement(p_user INT, p_since DATE)
+SELECT id, type + 0 AS type, fn_cents(money) AS amount, create_time FROM t_user_expense_log
+WHERE userid = p_user AND create_time >= p_since ORDER BY id DESC LIMIT 5$$
+
 DELIMITER ;

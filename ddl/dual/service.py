@@ -1,19 +1,24 @@
-"""The new side of the dual run's example: the eight operations of README.md, over HTTP."""
+"""The new side of the dual run's example: the operations of README.md, over HTTP."""
 
 import json
 import os
 import secrets
-from datetime import datetime, timedelta, timezone
+from calendar import monthrange
+from datetime import date, datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sqlalchemy import create_engine
+from sqlalchemy.exc import OperationalError
 
 ZONE = timezone(timedelta(hours=8))  # the zone of the times that the mapping copied
 ZERO = Decimal("0.00")
 COMMISSION_RATES = [Decimal("0.10"), Decimal("0.05"), Decimal("0.025")]
 LEAST_WITHDRAWAL = Decimal("10.00")
 FEE_RATE = Decimal("0.006")
+FLAT_PRICE = Decimal("88.88")
+SUBSCRIPTIONS = 5  # a kind of expenditure
+DEADLOCK = 1213
 
 RECHARGE, SPEND, REFUND, TRANSFER_OUT, TRANSFER_IN, WITHDRAWAL, REFUNDED = range(1, 8)
 PENDING, APPROVED, REJECTED, ABANDONED = 0, 2, 3, 9
@@ -199,15 +204,54 @@ def review(books, request, operator, decision):
     return {}
 
 
-def expenditure(books, user, kind, year, amount):
-    require_positive(amount)
-    if not books.find("t_expenditure", id=kind):
-        raise Refusal(422, "unknown_kind")
+def book(books, user, kind, year, amount, remark=None):
     biz_no = secrets.token_hex(16)
     row = {"biz_no": biz_no, "user_id": user, "expenditure_id": kind, "cost": amount, "year": year}
-    books.insert("t_expenditure_log", **row, create_user_id=user, **books.stamps)
+    books.insert("t_expenditure_log", **row, remark=remark, create_user_id=user, **books.stamps)
+    return biz_no
+
+
+def require_kind(books, kind):
+    if not books.find("t_expenditure", id=kind):
+        raise Refusal(422, "unknown_kind")
+
+
+def expenditure(books, user, kind, year, amount):
+    require_positive(amount)
+    require_kind(books, kind)
+    biz_no = book(books, user, kind, year, amount)
     books.add(ACCOUNTS, user_key(user), total_expenditure=amount)
     return {"id": biz_no}
+
+
+def subscribe(books, user, amount):
+    require_positive(amount)
+    today, cost = books.now.date(), amount
+    if amount != FLAT_PRICE:
+        _, days = monthrange(today.year, today.month)
+        cost = cents(amount * (days - today.day + 1) / days)
+    if books.balance(ACCOUNTS, user_key(user)) < cost:
+        raise Refusal(409, "insufficient_funds")
+    is_closed = (today.month, today.day) == (12, 31)
+    book(books, user, SUBSCRIPTIONS, today.year + is_closed, cost)
+    books.add(ACCOUNTS, user_key(user), balance=-cost, total_expenditure=cost)
+    return {"cost": cost}
+
+
+def invoice(books, user, day, note, lines):
+    costs = [(line["kind"], cents(line["amount"])) for line in lines]
+    for kind, cost in costs:
+        require_positive(cost)
+        require_kind(books, kind)
+        book(books, user, kind, date.fromisoformat(day).year, cost, note)
+    books.add(ACCOUNTS, user_key(user), total_expenditure=sum(cost for _, cost in costs))
+    return {}
+
+
+def statement(books, user, since):
+    sql = f"""SELECT id, type, amount, created_at FROM {LEDGER}
+        WHERE user_id = %s AND created_at >= %s ORDER BY id DESC LIMIT 5"""
+    return {"entries": [entry._asdict() for entry in books.run(sql, (user, since))]}
 
 
 ROUTES = {
@@ -219,10 +263,24 @@ ROUTES = {
     "/withdrawals": withdraw,
     "/reviews": review,
     "/expenditures": expenditure,
+    "/subscriptions": subscribe,
+    "/invoices": invoice,
+    "/statements": statement,
 }
 
-# One connection, which is opened again if the server has ended it.
-engine = create_engine(os.environ["AC15_DUAL_URL"], pool_size=1, max_overflow=0, pool_pre_ping=True)
+# A connection is opened again if the server has ended it.
+engine = create_engine(os.environ["AC15_DUAL_URL"], pool_pre_ping=True)
+
+
+def in_transaction(operation, inputs):
+    """Two requests may each wait for the other's lock. The server then rolls one of them back."""
+    while True:
+        try:
+            with engine.begin() as connection:
+                return operation(Books(connection), **inputs)
+        except OperationalError as error:
+            if error.orig.args[0] != DEADLOCK:
+                raise
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -248,8 +306,7 @@ class Handler(BaseHTTPRequestHandler):
             raise Refusal(404, "no_such_path")
         if "amount" in inputs:
             inputs["amount"] = cents(inputs["amount"])
-        with engine.begin() as connection:
-            return ROUTES[self.path](Books(connection), **inputs)
+        return in_transaction(ROUTES[self.path], inputs)
 
     def log_message(self, *_):
         pass

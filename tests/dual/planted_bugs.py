@@ -63,7 +63,7 @@ BUGS = {
         (ACCOUNTS, "updated_at", "value"),
     ),
     "doing nothing": (
-        "return ROUTES[self.path](Books(connection), **inputs)",
+        "return operation(Books(connection), **inputs)",
         "return {}",
         (LEDGER, None, "only_old_inserted"),
     ),
@@ -102,7 +102,7 @@ def copy_example(folder):
 
 def restart_service(dual):
     """The next scenario starts it again. That is quicker than `restart`, and enough here."""
-    dual._harness.new_caller.stop()
+    dual._harness.new.caller.stop()
 
 
 def plant(folder, bug):

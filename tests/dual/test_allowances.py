@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from fixture.dual.compare.amounts import AmountComparison, MoneyUnits
-from fixture.dual.compare.clock import Clock
+from fixture.dual.compare.times import TimeMatcher
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from fixture.dual.compare.clock import Clock
     ],
 )
 def test_two_times_agree_only_if_both_are_now_plus_one_interval(old, new, agree):
-    clock, ten = Clock(["+08:00"]), datetime(2026, 3, 1, 10, tzinfo=UTC).timestamp()
+    clock, ten = TimeMatcher(["+08:00"]), datetime(2026, 3, 1, 10, tzinfo=UTC).timestamp()
     clock.note_step(ten - 0.3, ten + 0.2, [])
     assert clock.agree(old, new) is agree
 

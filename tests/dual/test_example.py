@@ -19,8 +19,8 @@ def findings_of(report):
 def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_path, subtests):
     with DualRun(copy_example(tmp_path)) as dual:
         report = dual.run()
-        assert (report.findings, report.warnings, report.steps) == ((), (), 37)
-        assert len(report.operations) == 8
+        assert (report.findings, report.warnings, report.steps) == ((), (), 47)
+        assert len(report.operations) == 11
         assert min(steps for o in report.operations for steps in o.outcomes.values()) == 1
         assert [(t.verdict, t.subject, t.times, t.sum, t.size) for t in report.tolerated] == [
             ("float_storage", "t_user_expense.balance", 3, "0.01", "0.03"),
@@ -39,7 +39,7 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
 def test_the_old_side_agrees_with_itself():
     with DualRun(EXAMPLE / "dual.toml", against_itself=True) as dual:
         report = dual.run()
-    assert (report.passed, report.steps, report.tolerated) == (True, 37, ())
+    assert (report.passed, report.steps, report.tolerated) == (True, 47, ())
 
 
 @pytest.mark.sweep
@@ -86,7 +86,7 @@ def test_a_sample_from_another_server_runs_on_that_kind_of_server(tmp_path, vers
     make_sample(tmp_path / "sample", version)
     with DualRun(file) as dual:
         report = dual.run()
-        assert (report.findings, report.steps) == ((), 37)
+        assert (report.findings, report.steps) == ((), 47)
         assert shown in report.old_server
         plant(tmp_path, "a cent")
         restart_service(dual)
