@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from . import show_dual
-from .options import combine_flags, json_flag
+from .options import combine_flags, json_flag, mapping_flag
 from .terminal import print_report
 
 if TYPE_CHECKING:
@@ -34,6 +35,22 @@ def dual() -> None:
 
     They run side by side on a saved sample. FILE is a TOML file with the operations and scenarios.
     """
+
+
+@dual.command()
+@click.argument("sample", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path), default="dual.toml")
+@mapping_flag
+@json_flag
+def init(sample: Path, file: Path, mapping: str | None, as_json: bool) -> int:
+    """Draft FILE from the routines of a saved SAMPLE.
+
+    FILE is dual.toml by default, and is never overwritten. It runs with --self as it is.
+    """
+    from fixture.dual.draft.run import draft_dual_file
+
+    report = draft_dual_file(file, sample, Path(mapping) if mapping else None)
+    return print_report(report, as_json, show_dual.print_init_report)
 
 
 @dual.command()

@@ -1,5 +1,6 @@
 """Prints the reports of `ac15 dual` in the terminal."""
 
+import shlex
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -16,9 +17,20 @@ from .terminal import (
 )
 
 if TYPE_CHECKING:
-    from fixture.report.dual import Difference, DualCheckReport, DualReport, PlayedScenario
+    from fixture.report.dual import (
+        Difference,
+        DualCheckReport,
+        DualInitReport,
+        DualReport,
+        PlayedScenario,
+    )
 
 _EXCERPT_CHARACTERS = 100
+
+
+def print_init_report(report: "DualInitReport") -> None:
+    print_line(f"Wrote {report.file}: {format_count(len(report.operations), 'operation')}.")
+    print_line(f"To see what they reach, run: ac15 dual explore {shlex.quote(report.file)} --self")
 
 
 def print_check_report(report: "DualCheckReport") -> None:
