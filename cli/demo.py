@@ -121,7 +121,7 @@ def _demo_dual_run(narrator: _Narrator) -> None:
     from fixture.dual import DualRun
 
     narrator.new_paragraph(
-        "Now the code: eight generated procedures against a new service, on a saved sample."
+        "Now the code: eleven generated procedures against a new service, on a saved sample."
     )
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(Path(str(files("fixture.ddl"))) / "dual", Path(scratch, "dual"))

@@ -94,10 +94,69 @@ BUGS = {
     ),
 }
 
+# No written scenario shows these. They need another date, another input, or two steps at once.
+DAYS = "_, days = monthrange(today.year, today.month)"
+LOCKING = "{equalities(key, ' AND ')} FOR UPDATE\""
+BOOKINGS = "t_expenditure_log"
+DEBIT = "campus_key(user, school, source), balance=-amount)\n"
 
-def copy_example(folder):
+
+def without_lock(table):
+    return "{equalities(key, ' AND ')}\"" + f' + " FOR UPDATE" * (table != {table})'
+
+
+HIDDEN_BUGS = {
+    "February": (DAYS, DAYS + "; days = max(days, 30)", (BOOKINGS, "cost", "amount")),
+    "a leap year": (DAYS, DAYS.replace("today.year", "2025"), (BOOKINGS, "cost", "amount")),
+    "a year's end": ("today.year + is_closed", "today.year", (BOOKINGS, "year", "value")),
+    "a leap year's end": (
+        "(today.month, today.day) == (12, 31)",
+        "today.timetuple().tm_yday == 365",
+        (BOOKINGS, "year", "value"),
+    ),
+    "the 31st": ("days - today.day", "days - min(today.day, 30)", (BOOKINGS, "cost", "amount")),
+    "a text cut short": ("cost, note)", "cost, note[:250])", (BOOKINGS, "remark", "value")),
+    "a repeated list item": (
+        "for kind, cost in costs:",
+        "for kind, cost in dict.fromkeys(costs):",
+        (BOOKINGS, None, "only_old_inserted"),
+    ),
+    "a wrong second row": (
+        "entry._asdict() for entry in books.run(sql, (user, since))",
+        'entry._asdict() | ({"amount": abs(entry.amount)} if number == 2 else {}) '
+        "for number, entry in enumerate(books.run(sql, (user, since)), 1)",
+        ("", "entries", "returned"),
+    ),
+    "a lost update": (LOCKING, without_lock("ACCOUNTS"), ("", None, "race")),
+    "a double approval at once": (LOCKING, without_lock("REQUESTS"), ("", None, "race")),
+    "two commits": (DEBIT, DEBIT + '    books.run("COMMIT")\n', ("", None, "interrupted")),
+    "one exact amount": ("if amount != FLAT_PRICE:", "if True:", (BOOKINGS, "cost", "amount")),
+}
+
+# Other ways to be right. None of them locks the rows that it reads.
+TRANSACTION = "with engine.begin() as connection:"
+SERIALIZABLE = (
+    'with engine.execution_options(isolation_level="SERIALIZABLE").begin() as connection:'
+)
+RIGHT_SERVICES = {
+    "a mutex": {
+        "import secrets": "import secrets, threading; MUTEX = threading.Lock()",
+        TRANSACTION: "with MUTEX, engine.begin() as connection:",
+    },
+    "it retries": {TRANSACTION: SERIALIZABLE},
+    "it asks its caller to retry": {
+        TRANSACTION: SERIALIZABLE,
+        "                raise\n": '                raise\n            raise Refusal(503, "busy")\n',
+    },
+}
+
+
+def copy_example(folder, with_scenarios=True):
     shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
-    return folder / "dual.toml"
+    file = folder / "dual.toml"
+    if not with_scenarios:
+        file.write_text(file.read_text("utf-8").partition("[[scenarios]]")[0], "utf-8")
+    return file
 
 
 def restart_service(dual):
@@ -105,9 +164,15 @@ def restart_service(dual):
     dual._harness.new.caller.stop()
 
 
-def plant(folder, bug):
-    right, wrong, expected_finding = BUGS[bug]
+def rewrite_service(folder, replacements):
     service = (EXAMPLE / "service.py").read_text(encoding="utf-8")
-    assert service.count(right) == 1
-    (folder / "service.py").write_text(service.replace(right, wrong), encoding="utf-8")
+    for old, new in replacements.items():
+        assert service.count(old) == 1
+        service = service.replace(old, new)
+    (folder / "service.py").write_text(service, encoding="utf-8")
+
+
+def plant(folder, bug):
+    right, wrong, expected_finding = (BUGS | HIDDEN_BUGS)[bug]
+    rewrite_service(folder, {right: wrong})
     return expected_finding

@@ -41,7 +41,7 @@ def test_every_report_format_shows_the_difference_and_escapes_hostile_text(blank
         "column  old before  old after  new before  new after",
         "price   '4.00'      '5.00'     '4.00'      '4.00'",
         "",
-        "FAIL  2 steps: old and new differ in 1 of 2 scenarios.",
+        "FAIL  2 steps: old and new differ in 1 of 2 scenarios. 2 of 2 branches reached.",
     ]
     assert "\x1b" not in outcome.out
     page = Path("a.html").read_text(encoding="utf-8")
@@ -72,7 +72,7 @@ def test_exploring_fails_if_an_operation_never_succeeds(blank, bank_file):
     outcome = blank.run("dual", "explore", bank_file(operation), "--steps", "20", "--json")
     assert (outcome.code, outcome.findings) == (1, [("", None, "never_succeeded", 0)])
     assert outcome.json["operations"] == [
-        {"operation": "pay", "outcomes": {"ok": 0, "refused": 20}}
+        {"operation": "pay", "outcomes": {"ok": 0, "refused": 20}, "races": 0, "interruptions": 0}
     ]
 
 

@@ -46,6 +46,11 @@ ANNOUNCED = {
     "no variable: legacy.tls was 'preferred', and is None",
     "fixture.Endpoint > tls: default was 'preferred', and is None",
 }
+# These keys are data, and not fields: the demo's procedures now write every column of that table.
+DEMO_DATA = {
+    "demo --json .steps[].columns_not_reached.t_expenditure_log: list: gone",
+    "demo --json .steps[].columns_not_reached.t_expenditure_log[]: str: gone",
+}
 SCHEMA_FACTS = ("default", "minimum", "maximum", "minItems", "maxLength", "pattern")
 
 
@@ -77,7 +82,8 @@ def released(name, release=RELEASES[-1]):
 
 def breaks_of_any_release(name, today):
     assert released(name)
-    by_release = {r: set(breaks(released(name, r), today)) - ANNOUNCED for r in RELEASES}
+    allowed = ANNOUNCED | DEMO_DATA
+    by_release = {r: set(breaks(released(name, r), today)) - allowed for r in RELEASES}
     return {release: sorted(broken) for release, broken in by_release.items() if broken}
 
 
@@ -127,10 +133,14 @@ def commands(path, command, parent=None):
             yield from commands(f"{path} {name}", command.get_command(context, name), context)
 
 
-def file_keys(path, node, models=None):
+def file_keys(path, node, models=None, outer=()):
     """The keys in a JSON schema. Each type or word that a key accepts is a name of its own."""
     models = models or node.get("$defs")
     if "$ref" in node:
+        if node["$ref"] in outer:  # a model that holds itself, as the type of a list does
+            yield path, {}
+            return
+        outer = *outer, node["$ref"]
         node = models[node["$ref"].rpartition("/")[2]] | node
     yield path, {fact: node[fact] for fact in SCHEMA_FACTS if fact in node}
     if "type" in node:
@@ -138,16 +148,18 @@ def file_keys(path, node, models=None):
     for word in node.get("enum", [node["const"]] if "const" in node else []):
         yield f"{path} > is {word}", {}
     for choice in node.get("anyOf", ()):
-        for name, facts in file_keys(path, choice, models):
+        for name, facts in file_keys(path, choice, models, outer):
             if name != path or facts:
                 yield (f"{path} > limits" if name == path else name), facts
     for rule, model in node.get("discriminator", {}).get("mapping", {}).items():
-        yield from file_keys(f"{path} > {rule}", {"$ref": model}, models)
+        yield from file_keys(f"{path} > {rule}", {"$ref": model}, models, outer)
+    for number, form in enumerate(() if "discriminator" in node else node.get("oneOf", ())):
+        yield from file_keys(f"{path} > form {number + 1}" if number else path, form, models, outer)
     for inner in (node.get("items"), node.get("additionalProperties")):
         if isinstance(inner, dict):
-            yield from file_keys(f"{path} > *", inner, models)
+            yield from file_keys(f"{path} > *", inner, models, outer)
     for key, inner in node.get("properties", {}).items():
-        found = dict(file_keys(f"{path} > {key}", inner, models))
+        found = dict(file_keys(f"{path} > {key}", inner, models, outer))
         found[f"{path} > {key}"]["required"] = key in node.get("required", ())
         yield from found.items()
 
