@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from bank import TOP, save_bank
+from club import save_club
 
 
 @pytest.fixture(scope="session")
@@ -9,6 +10,14 @@ def saved_bank(server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bank")
     save_bank(server, folder).connection.close()
     return folder
+
+
+@pytest.fixture(scope="session")
+def copy_club(server, tmp_path_factory):
+    """`copy_club()` gives a new folder with the club's sample and mapping."""
+    saved = tmp_path_factory.mktemp("club")
+    save_club(server, saved)
+    return lambda: shutil.copytree(saved, tmp_path_factory.mktemp("copy") / "club")
 
 
 @pytest.fixture

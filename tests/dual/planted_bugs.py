@@ -146,7 +146,7 @@ RIGHT_SERVICES = {
     "it retries": {TRANSACTION: SERIALIZABLE},
     "it asks its caller to retry": {
         TRANSACTION: SERIALIZABLE,
-        "                raise\n": '                raise\n            raise Refusal(503, "busy")\n',
+        "    raise\n": '    raise\n            raise Refusal(503, "busy")\n',
     },
 }
 

@@ -3,7 +3,17 @@
 import runpy
 
 import pytest
-from planted_bugs import BUGS, EXAMPLE, copy_example, plant, restart_service
+from planted_bugs import (
+    BUGS,
+    EXAMPLE,
+    HIDDEN_BUGS,
+    LOCKING,
+    RIGHT_SERVICES,
+    copy_example,
+    plant,
+    restart_service,
+    rewrite_service,
+)
 from saving import files
 
 from fixture.dual import DualRun
@@ -36,28 +46,52 @@ def test_the_scenarios_reach_every_outcome_and_each_planted_bug_is_named(tmp_pat
 
 
 @pytest.mark.sweep
-def test_the_old_side_agrees_with_itself():
-    with DualRun(EXAMPLE / "dual.toml", against_itself=True) as dual:
-        report = dual.run()
-    assert (report.passed, report.steps, report.tolerated) == (True, 47, ())
+@pytest.mark.parametrize("version", ["5.7", "8.4", "mariadb"])
+def test_the_old_side_does_the_same_with_probes_and_without(tmp_path, version):
+    """Only the first of the two copies has probes."""
+    file = copy_example(tmp_path)
+    make_sample(tmp_path / "sample", version)
+    with DualRun(file, against_itself=True) as dual:
+        written, explored = dual.run(), dual.explore(1, steps=2000)
+    assert (written.passed, written.steps, written.tolerated) == (True, 47, ())
+    assert (explored.findings, explored.tolerated, explored.branches.reached) == ((), (), 70)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_exploring_finds_no_difference(seed):
-    with DualRun(EXAMPLE / "dual.toml") as dual:
+def test_exploring_reaches_every_branch_unaided_and_finds_no_difference(tmp_path, seed):
+    with DualRun(copy_example(tmp_path, with_scenarios=False)) as dual:
         report = dual.explore(seed, steps=2000)
     assert (report.findings, report.warnings, report.steps) == ((), (), 2000)
+    assert (report.branches.reached, report.branches.total) == (70, 70)
+    assert (report.never_raced, report.never_interrupted, report.one_date_only) == ((), (), ())
 
 
 @pytest.mark.sweep
-def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_path, subtests):
-    file, reports = copy_example(tmp_path), {}
+@pytest.mark.parametrize("way", RIGHT_SERVICES)
+def test_a_service_that_is_right_in_another_way_passes(tmp_path, way):
+    file = copy_example(tmp_path)
+    busy = "outcomes.busy = { new.status = 503, retry = true }\n"
+    file.write_text(busy + file.read_text("utf-8"), "utf-8")
+    rewrite_service(tmp_path, RIGHT_SERVICES[way] | {LOCKING: LOCKING.replace(" FOR UPDATE", "")})
     with DualRun(file) as dual:
-        for seed, bug in enumerate(BUGS):
-            plant(tmp_path, bug)
+        report = dual.explore(1, steps=500)
+    assert (report.findings, report.never_raced, report.never_interrupted) == ((), (), ())
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("bugs", [BUGS, HIDDEN_BUGS], ids=["plain", "hidden"])
+def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(
+    tmp_path, subtests, bugs
+):
+    file, reports = copy_example(tmp_path, with_scenarios=False), {}
+    with DualRun(file) as dual:
+        for seed, bug in enumerate(bugs):
+            expected = plant(tmp_path, bug)
             restart_service(dual)
             reports[bug] = dual.explore(seed, steps=3000)
+            with subtests.test(bug):
+                assert expected in findings_of(reports[bug]) or bugs is BUGS
     with file.open("a", encoding="utf-8") as opened:
         opened.writelines(f"\n{report.reproduction or ''}\n" for report in reports.values())
     with DualRun(file) as dual:
@@ -68,7 +102,7 @@ def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(tmp_p
                 plant(tmp_path, bug)
                 restart_service(dual)
                 assert findings_of(dual.run(scenario.name)) == findings_of(report)
-        copy_example(tmp_path)
+        rewrite_service(tmp_path, {})
         restart_service(dual)
         assert dual.run().findings == ()
 
