@@ -31,6 +31,11 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
 
 
+def assert_session(site, console):
+    for command, shown in re.findall(r"\$ ac15 (.*)\n([^$]*)", console):
+        assert_shows(shown, site.passes(*command.split()).out)
+
+
 @pytest.mark.long
 def test_every_report_format_shows_the_difference_and_escapes_hostile_text(blank, bank_file):
     outcome = blank.run("dual", "run", bank_file(FILE), "--html", "a.html", "--junit", "a.xml")
@@ -79,11 +84,11 @@ def test_exploring_fails_if_an_operation_never_succeeds(blank, bank_file):
 @pytest.mark.long
 def test_the_first_scenario_of_the_manual_passes_and_explore_finds_its_bug(blank):
     shutil.copytree(EXAMPLE / "sample", "sample")
+    opening, draft, check_and_run = blocks("console")
+    assert_session(blank, draft)
     Path("new.py").write_text(blocks("python")[0], encoding="utf-8")
     Path("dual.toml").write_text(blocks("toml")[0], encoding="utf-8")
-    opening, check_and_run = blocks("console")
-    for command, shown in re.findall(r"\$ ac15 (.*)\n([^$]*)", check_and_run):
-        assert_shows(shown, blank.passes(*command.split()).out)
+    assert_session(blank, check_and_run)
     command, _, shown = opening.partition("\n")
     explore = blank.run(*command.removeprefix("$ ac15 ").split())
     assert explore.code == 1
@@ -99,7 +104,9 @@ def test_the_manual_s_bug_is_fixed_as_it_says_and_its_pytest_example_passes(blan
     shutil.copytree(EXAMPLE / "sample", "sample")
     Path("new.py").write_text(blocks("python")[0].replace("balance >", "balance >="), "utf-8")
     Path("dual.toml").write_text(blocks("toml")[0], encoding="utf-8")
-    blank.passes("dual", "explore", "dual.toml", "--seed", "1")
+    blank.passes("dual", "explore", "dual.toml", "--seed", "1", "--write", "suite.toml")
+    Path("dual.toml").write_text(blocks("toml")[1] + blocks("toml")[0], encoding="utf-8")
+    assert "6 of 7 branches" in blank.passes("dual", "run", "dual.toml").out
     Path("test_example.py").write_text(blocks("python")[1], encoding="utf-8")
     assert (
         "3 passed"

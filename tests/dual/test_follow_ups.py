@@ -18,7 +18,7 @@ INPUTS = {
     "capture": '{ who.row = "wallet", entry = { row = "entry", optional = true } }',
 }
 # The new side also captures a hold that has been voided.
-FILE = "".join(
+FILE = "outcomes.no_wallet = { old.code = 1452, new.code = 1452 }\n" + "".join(
     f"""[operations.{name}]
     old = {{ sql = "{sql}; SET @n = ROW_COUNT()", returns.n = "@n" }}
     new = {{ sql = "{sql.removesuffix(" AND cents")}; SET @n = ROW_COUNT()", returns.n = "@n" }}
