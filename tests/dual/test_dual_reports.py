@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import manual_pages
 import pytest
 from bank import ANY_SQL
-from manual_pages import assert_shows
+from manual_pages import assert_shows, run_as_shown
 from planted_bugs import EXAMPLE
 
-MANUAL = (Path(__file__).parents[2] / "docs/dual-run.md").read_text(encoding="utf-8")
 HOSTILE = "<script>\\u001b[2J&amp;"
 FILE = f"""[operations.any]{ANY_SQL}
 [[scenarios]]
@@ -28,12 +28,7 @@ expect = "ok"
 
 
 def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
-
-
-def assert_session(site, console):
-    for command, shown in re.findall(r"\$ ac15 (.*)\n([^$]*)", console):
-        assert_shows(shown, site.passes(*command.split()).out)
+    return manual_pages.blocks("docs/dual-run.md", language)
 
 
 @pytest.mark.long
@@ -54,7 +49,7 @@ def test_every_report_format_shows_the_difference_and_escapes_hostile_text(blank
     assert "price 4.00 5.00 4.00 4.00" in " ".join(re.sub("<[^>]*>", " ", page).split())
     suite = ElementTree.parse("a.xml").getroot()
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
-    assert [(case.get("name"), len(case)) for case in suite] == [
+    assert [(case.get("name"), len(case)) for case in suite.iter("testcase")] == [
         ("fine", 0),
         (r"<script>\x1b[2J&amp;", 1),
     ]
@@ -85,10 +80,10 @@ def test_exploring_fails_if_an_operation_never_succeeds(blank, bank_file):
 def test_the_first_scenario_of_the_manual_passes_and_explore_finds_its_bug(blank):
     shutil.copytree(EXAMPLE / "sample", "sample")
     opening, draft, check_and_run = blocks("console")
-    assert_session(blank, draft)
+    run_as_shown(blank, draft)
     Path("new.py").write_text(blocks("python")[0], encoding="utf-8")
     Path("dual.toml").write_text(blocks("toml")[0], encoding="utf-8")
-    assert_session(blank, check_and_run)
+    run_as_shown(blank, check_and_run)
     command, _, shown = opening.partition("\n")
     explore = blank.run(*command.removeprefix("$ ac15 ").split())
     assert explore.code == 1
