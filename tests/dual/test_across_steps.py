@@ -1,5 +1,7 @@
 """Ids, parents, times and writers that outlast a step. The bank has a few more tables here."""
 
+import time
+
 import pytest
 from bank import ANY_SQL, LEGACY_SQL, MAPPING, TARGET_SQL, TOP, differences, owner, save_bank, step
 
@@ -251,7 +253,9 @@ LATE_OPERATIONS = "".join(
 )
 
 
-def test_settle_waits_for_late_writes_and_a_restart_reloads_the_new_code(folder):
+def test_settle_waits_for_late_writes_and_a_restart_reloads_the_new_code(folder, monkeypatch):
+    pauses, sleep = [], time.sleep
+    monkeypatch.setattr(time, "sleep", lambda seconds: pauses.append(seconds) or sleep(seconds))
     (folder / "late.py").write_text(LATE)
     (folder / "at_start.sql").write_text("")
     old, new = (f"UPDATE {table} SET debt = 1" for table in ("account", "wallet"))
@@ -261,6 +265,7 @@ def test_settle_waits_for_late_writes_and_a_restart_reloads_the_new_code(folder)
     with dual_run(folder, f"settle = 1\n{FILE}{LATE_OPERATIONS}") as dual:
         for kind in ("task", "child"):
             assert dual.play([step(old, new, do=kind)]).findings == ()
+        assert pauses.count(1) == 1  # for the task. A command waits by itself, and only once.
         (folder / "at_start.sql").write_text(stealing)
         dual.restart()
         assert not dual.play([step(old, new)]).passed

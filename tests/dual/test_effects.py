@@ -39,6 +39,11 @@ table = "purchase"
 difference = "only_old_inserted"
 within = "5"
 why = "left behind"
+[[accept]]
+operation = "quirky"
+table = "purchase"
+difference = "only_new_deleted"
+why = "closed early"
 """
 ONE, TWO, RICH = (f"WHERE owner = {owner(uid)}" for uid in (1, 2, 3))
 NO = "REPLACE(UUID(), '-', '')"
@@ -255,6 +260,12 @@ def test_an_acceptance_covers_only_its_operation_column_outcome_and_bound(dual):
     larger = step(f"{OLD_ORDER.format(1, '5.01')}; CALL refuse()", REFUSE, "refused", "quirky")
     assert verdicts(dual.play([larger])) == ["different"]
     assert verdicts(dual.play([refused, step(order, "", do="quirky")])) == ["accepted", "different"]
+
+
+def test_a_row_that_leaves_only_the_new_side_s_condition_can_be_accepted(dual):
+    closing = step("", "UPDATE purchase SET closed = 1 WHERE legacy_id = 8", do="quirky")
+    reading = step("SET @value = 0", "SELECT closed FROM purchase WHERE legacy_id = 8")
+    assert verdicts(dual.play([closing, reading])) == ["accepted", "same"]
 
 
 def test_what_is_not_compared_is_listed(dual):

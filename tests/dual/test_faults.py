@@ -35,6 +35,8 @@ class Handler(BaseHTTPRequestHandler):
             pathlib.Path("hanging").touch()
             time.sleep(600)
         self.send_response(200)
+        if self.path == "/short":
+            self.send_header("Content-Length", "40")
         self.end_headers()
 
 
@@ -101,6 +103,7 @@ def test_each_fault_is_named_and_the_next_scenario_runs(faulty):
             fails("get", path="die"),
         )
         assert fails("get", path="hang") == f"the new side: the service{late}"
+        assert "gave no answer: it was cut short" in fails("get", path="short")
         assert fails("command") == f"the new side: the command sleep{late}"
         assert fails("any", old="DO SLEEP(600)", new="") == f"the old side: its SQL{late}"
         stuck = (

@@ -6,6 +6,8 @@ from bank import TOP, save_bank
 from fixture.dual import DualRun
 
 PROGRAM = """
+from __future__ import annotations  # with this, a dataclass looks its module up by name
+
 import json, os, sys
 from dataclasses import dataclass
 from decimal import Decimal
