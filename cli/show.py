@@ -208,7 +208,9 @@ def plan_report(report: "reports.PlanReport") -> None:
         print_line(f"To use this sample, give map and verify: {shlex.join(report.cover_flags)}")
     selected = format_row_count(sum(planned.rows for planned in report.tables))
     passed = f"{selected}, and no fatal case{format_left_behind(report.reconciliation)}"
-    print_pass_or_fail(report, f"{report.scope}: {passed}.", f"{report.scope}.")
+    print_pass_or_fail(
+        report, f"{report.scope}: {passed}.", f"{report.scope}: `map` would refuse it."
+    )
 
 
 def _print_cases(report: "reports.PlanReport") -> None:

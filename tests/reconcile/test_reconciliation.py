@@ -131,7 +131,11 @@ def test_rows_that_are_left_out_may_hold_anything(blank):
 def test_is_null_on_a_zero_date_counts_as_the_mapper_takes_it(blank):
     rows, columns = "(1, '0000-00-00'), (2, '2020-01-01')", "id int PRIMARY KEY, day date NOT NULL"
     one_table(
-        blank, columns, "id int PRIMARY KEY", rows, more='where = "day IS NULL"\nignore = "day"'
+        blank,
+        columns,
+        "id int PRIMARY KEY",
+        rows,
+        more='where = "day IS NULL"\nignore = ["day", "id"]',
     )
     report = migrates(blank, "--all")
     assert (figures(report), report["warnings"]) == ({"t": (2, 1, 1, 0)}, [])

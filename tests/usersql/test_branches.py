@@ -117,7 +117,7 @@ def test_probes_fire_and_change_nothing_on_mysql_5_7():
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize(("sql", "branches"), zip(ROUTINES, [4, 7, 6, 4, 1, 3], strict=True))
+@pytest.mark.parametrize(("sql", "branches"), [*zip(ROUTINES, [4, 7, 6, 4, 1, 3], strict=True)])
 def test_every_branch_is_counted_and_no_line_moves(sql, branches):
     result = probed(sql)
     assert len(result.branches) == branches
