@@ -1,6 +1,7 @@
 """Prints the reports of `ac15 dual` in the terminal."""
 
 import shlex
+from collections import Counter
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -95,8 +96,8 @@ def _print_coverage(report: "DualReport") -> None:
     print_table(["operation", "steps by outcome", "at once", "cut off"], operations, left=2)
 
     unreached = [
-        (f"{branch.routine}, line {branch.line}", f"never {branch.kind}", _excerpt(branch.text))
-        for branch in report.branches.unreached
+        (f"{b.routine}, line {b.line}", b.label + f" ({times}×)" * (times > 1), _excerpt(b.text))
+        for b, times in Counter(report.branches.unreached).items()
     ]
     print_table(["branch not reached", "", "source"], unreached, left=3)
 

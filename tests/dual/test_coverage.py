@@ -83,15 +83,17 @@ def test_explore_writes_scenarios_that_reach_all_that_it_did(copy_club):
     with DualRun(file) as dual:
         with pytest.raises(Ac15Error, match="exists, and `explore` did not write it"):
             dual.explore(write=file.with_name("mine.toml"))
-        report = dual.explore(seed=1, steps=150, write=suite)
+        report = dual.explore(seed=1, steps=250, write=suite)
         assert (report.findings, report.branches.reached, report.written.branches) == ((), 7, 7)
         first = suite.read_text("utf-8")
-        dual.explore(seed=1, steps=150, write=suite)
+        dual.explore(seed=1, steps=250, write=suite)
         assert suite.read_text("utf-8") == first
     assert len(tomllib.loads(first)["scenarios"]) == report.written.scenarios <= 5
 
     write_files(file.parent, f'min_coverage = 100\ninclude = "suite.toml"\n{OPERATION}')
     with DualRun(file) as dual:
         again = dual.run()
+        assert not dual.explore(seed=1, steps=2, write=suite).passed
+    assert suite.read_text("utf-8") == first
     assert (again.findings, again.steps) == ((), report.written.steps)
     assert (again.never_raced, again.never_interrupted) == ((), ())

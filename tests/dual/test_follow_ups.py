@@ -27,6 +27,8 @@ FILE = "outcomes.no_wallet = { old.code = 1452, new.code = 1452 }\n" + "".join(
     """
     for name, sql in STATEMENTS.items()
 )
+# A race plays its two steps in both orders, and would find the bug in another way.
+FILE += '[[accept]]\noperation = "capture"\ndifference = "race"\nwhy = "not tested here"'
 
 
 @pytest.mark.long

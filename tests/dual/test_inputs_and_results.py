@@ -37,6 +37,11 @@ old = {{ sql = "SELECT 1 AS a; SELECT 2 AS a", returns = {{ one = "$1[*]", two =
 new = {{ sql = "SELECT :n AS b; SELECT 1 AS a", returns = {{ one = "$2[*]", two = "$1.b" }} }}
 inputs.n.integer = [1, 2]
 
+[operations.version]
+old = {{ sql = "SELECT '2024.10' AS v", returns.v = "$.v" }}
+new = {{ sql = "SELECT '2024.1' AS v", returns.v = "$.v" }}
+returns.v.text = [0, 9]
+
 [operations.echo]
 old.sql = "DO :day, :moment, :note, :lines, :ids"
 new.sql = "DO 0"
@@ -95,6 +100,7 @@ def changes(report):
     [
         ("same", []),
         ("second_row", [("row 2, cents", "7", "8")]),
+        ("version", [("v", "2024.10", "2024.1")]),
         ("fewer", [("rows", "3", "2")]),
         ("no_note", [("row 1, note", "tea", None), ("row 2, note", "jam", None)]),
     ],

@@ -62,7 +62,10 @@ LEAP_DAY = [("wallet", "cents", "value"), ("", "days", "returned")]
 
 @pytest.mark.long
 def test_each_kind_of_old_program_agrees_or_differs(copy_club):
-    with DualRun(write_files(copy_club(), SERVICE + OTHERS, application_js=APPLICATION)) as dual:
+    text = f"min_coverage = 1\n{SERVICE}{OTHERS}"
+    with DualRun(write_files(copy_club(), text, application_js=APPLICATION)) as dual:
+        unmeasured = dual.explore(seed=1, steps=1).findings[-1].message
+        assert unmeasured.endswith("these were not measured: service, command, function.")
         for operation in ("service", "command"):
             steps = [do(operation, keys={"at": "2023-02-01"}, who=1)] * 3
             report = dual.play([*steps, do(operation, "poor", who=1)])

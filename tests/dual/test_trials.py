@@ -8,7 +8,7 @@ from fixture.dual import DualRun
 pytestmark = pytest.mark.long
 
 PROGRAM = """
-import os
+import os, threading, time
 from contextlib import suppress
 
 from sqlalchemy import create_engine
@@ -36,6 +36,32 @@ def spend(amount, way):
         run(f"INSERT INTO entry (wallet, cents) VALUES (1, {amount})")
 
 
+def poll():
+    while True:
+        with suppress(Exception), engine.begin() as connection:
+            connection.exec_driver_sql("UPDATE wallet SET tier = '' WHERE tier = 'none'")
+            connection.exec_driver_sql("UPDATE entry SET note = '' WHERE id = 0")
+        time.sleep(0.005)
+
+
+def spend_slowly(amount, way):
+    time.sleep(0.1)
+    spend(amount, way)
+
+
+def spend_then_tidy(amount, way):
+    spend(amount, way)
+    try:
+        with engine.begin() as connection:
+            connection.exec_driver_sql("DELETE FROM entry WHERE id = 0")
+    except Exception:
+        raise ValueError("Busy")
+
+
+if os.path.exists("poll"):
+    threading.Thread(target=poll, daemon=True).start()
+
+
 def spend_quietly(amount, way):
     with suppress(Exception):
         spend(amount, way)
@@ -52,6 +78,18 @@ new.python = "spending.py:spend"
 old.sql = "CALL spend(1, :amount)"
 new.python = "spending.py:spend_quietly"
 {INPUTS}
+[operations.slow]
+old.sql = "CALL spend(1, :amount)"
+new.python = "spending.py:spend_slowly"
+{INPUTS}
+[operations.tidy]
+old.sql = "CALL spend(1, :amount)"
+new.python = "spending.py:spend_then_tidy"
+{INPUTS}
+[operations.promote]
+old.sql = "UPDATE wallet SET tier = 'TOP' WHERE id = 1"
+new.sql = '''SELECT cents INTO @cents FROM wallet WHERE id = 1;
+  UPDATE wallet SET tier = 'TOP', cents = @cents WHERE id = 1'''
 [operations.divisible]
 old.sql = """
     + '"""'
@@ -117,6 +155,41 @@ def test_a_side_that_does_neither_fails_the_same_way_each_time(dual, way, amount
     assert message(reports[0]).endswith(ending)
     assert {kind for _, _, kind in kinds(reports[0])} == {"race"}
     assert reports[0].findings == reports[1].findings == reports[2].findings
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_in_which_two_steps_are_written_does_not_matter(dual, order):
+    steps = [{"do": "promote"}, {"do": "spend", "with": {"amount": 5, "way": "locked"}}]
+    assert ("wallet", "cents", "race") in kinds(dual.play([{"together": steps[::order]}]))
+
+
+def test_a_pass_names_the_rivals_that_never_ran_at_once(dual):
+    report = dual.play([together("locked", 1, 2), together("locked", 1, 2, operation="slow")])
+    assert report.pairs_never_raced == (("slow", "spend"),)
+    assert ("update one table, and never ran at once", "slow + spend") in report.left_out()
+
+
+def test_a_background_job_at_the_lock_is_not_taken_for_the_step(copy_club):
+    file = write_files(copy_club(), FILE, spending_py=PROGRAM)
+    file.with_name("poll").touch()
+    with DualRun(file) as dual:
+        for _ in range(2):
+            assert not dual.play([together("unchecked", 60, 60, operation="slow")]).passed
+            assert not dual.play([cut_off("two commits", "slow")]).passed
+        assert dual.play([together("locked", 60, 30, operation="slow")]).findings == ()
+
+
+def test_explore_races_for_the_last_of_a_balance(copy_club):
+    operation = FILE.partition("[operations.quiet]")[0].replace("locked", "unchecked")
+    file = write_files(copy_club(), operation.replace("76", "20"), spending_py=PROGRAM)
+    with DualRun(file) as dual:
+        for seed in (1, 2):
+            assert "outcomes are ok and ok" in message(dual.explore(seed, steps=60))
+
+
+def test_a_step_that_is_cut_off_after_its_commit_must_not_ask_to_be_sent_again(dual):
+    report = dual.play([cut_off("locked", "tidy")])
+    assert message(report).endswith("It asked to be sent again, but had an effect.")
 
 
 def test_a_step_that_asks_to_be_sent_again_must_have_had_no_effect(dual):
