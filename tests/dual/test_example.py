@@ -91,7 +91,10 @@ def test_exploring_finds_each_planted_bug_and_prints_a_scenario_that_fails(
             restart_service(dual)
             reports[bug] = dual.explore(seed, steps=3000)
             with subtests.test(bug):
-                assert expected in findings_of(reports[bug]) or bugs is BUGS
+                if bug == "one exact amount":  # it shows in the cost, or first in a refusal
+                    assert '"88.88"' in reports[bug].reproduction
+                else:
+                    assert expected in findings_of(reports[bug]) or bugs is BUGS
     with file.open("a", encoding="utf-8") as opened:
         opened.writelines(f"\n{report.reproduction or ''}\n" for report in reports.values())
     with DualRun(file) as dual:
