@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fixture.report.accounts import left_behind
 
-from .terminal import format_count, format_row_count, print_line, print_table
+from .terminal import format_count, format_row_count, print_line, print_table, quote_value
 
 if TYPE_CHECKING:
     from fixture.report import accounts
@@ -17,7 +17,7 @@ _LINE_WIDTH = 100
 
 
 def print_reconciliation(
-    sources: Iterable["accounts.ReconciledTable"], totals_shown_later: Collection[str] = ()
+    sources: Sequence["accounts.ReconciledTable"], totals_shown_later: Collection[str] = ()
 ) -> None:
     """To keep a PASS short, a total is skipped if all of it is migrated and it is shown later."""
     body: list[Sequence[object]] = []
@@ -25,12 +25,21 @@ def print_reconciliation(
         label = f"select of {source.table}" if source.is_select else source.table
         if source.other_batches:
             label += f" ({source.other_batches:,} in other batches)"
-        body.append((label, source.rows, source.migrated, source.left_out, source.set_aside))
+        limit = "up to " if source.joined_by and source.left_out else ""
+        left_out = f"{limit}{source.left_out:,}"
+        body.append((label, source.rows, source.migrated, left_out, source.set_aside))
         for money in source.money:
             if not (_is_all_migrated(money) and money.total in totals_shown_later):
                 figures = money.total, money.migrated, money.left_out, money.set_aside
                 body.append((f"  {_money_label(money, source)}", *figures))
     print_table(("legacy rows and money", "in scope", "migrated", "left out", "set aside"), body)
+    for source in sources:
+        if source.joined_by and source.left_out:
+            sections = ", ".join(source.joined_by)
+            print_line(f"{source.table}: the `select` of {sections} may carry more of its rows.")
+        if names := source.left_out_names:
+            listed = ", ".join(f"{quote_value(entry.name)} {entry.rows:,}" for entry in names)
+            print_line(f"{source.table}, left out by name: {listed}")
 
 
 def _is_all_migrated(money: "accounts.ReconciledMoney") -> bool:
@@ -49,7 +58,9 @@ def _money_label(money: "accounts.ReconciledMoney", source: "accounts.Reconciled
 
 def format_left_behind(sources: Sequence["accounts.ReconciledTable"]) -> str:
     """The end of a summary, such as "; 3 rows left out". It is empty if every row is migrated."""
-    counts = zip(left_behind(sources), ("left out", "set aside"), strict=True)
+    counts = zip(
+        left_behind(sources), ("left out", "set aside", "in doubt, behind a `select`"), strict=True
+    )
     return "".join(f"; {format_row_count(count)} {label}" for count, label in counts if count)
 
 
