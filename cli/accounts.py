@@ -23,20 +23,22 @@ def print_reconciliation(
     body: list[Sequence[object]] = []
     for source in sources:
         label = f"select of {source.table}" if source.is_select else source.table
+        if source.is_join:
+            label = f"joins of {label}"
         if source.other_batches:
             label += f" ({source.other_batches:,} in other batches)"
-        limit = "up to " if source.joined_by and source.left_out else ""
-        left_out = f"{limit}{source.left_out:,}"
-        body.append((label, source.rows, source.migrated, left_out, source.set_aside))
+        body.append((label, source.rows, source.migrated, source.left_out, source.set_aside))
         for money in source.money:
             if not (_is_all_migrated(money) and money.total in totals_shown_later):
                 figures = money.total, money.migrated, money.left_out, money.set_aside
                 body.append((f"  {_money_label(money, source)}", *figures))
     print_table(("legacy rows and money", "in scope", "migrated", "left out", "set aside"), body)
     for source in sources:
-        if source.joined_by and source.left_out:
-            sections = ", ".join(source.joined_by)
-            print_line(f"{source.table}: the `select` of {sections} may carry more of its rows.")
+        if source.trusted:
+            rows = format_row_count(source.trusted)
+            print_line(
+                f"{source.table}: a `select` joins {rows} more, and is trusted to carry them."
+            )
         if names := source.left_out_names:
             listed = ", ".join(f"{quote_value(entry.name)} {entry.rows:,}" for entry in names)
             print_line(f"{source.table}, left out by name: {listed}")
@@ -59,7 +61,7 @@ def _money_label(money: "accounts.ReconciledMoney", source: "accounts.Reconciled
 def format_left_behind(sources: Sequence["accounts.ReconciledTable"]) -> str:
     """The end of a summary, such as "; 3 rows left out". It is empty if every row is migrated."""
     counts = zip(
-        left_behind(sources), ("left out", "set aside", "in doubt, behind a `select`"), strict=True
+        left_behind(sources), ("left out", "set aside", "trusted to a `select`"), strict=True
     )
     return "".join(f"; {format_row_count(count)} {label}" for count, label in counts if count)
 

@@ -51,13 +51,13 @@ def transaction(chance):
 
 
 @contextmanager
-def written_at_random(site, seed):
+def written_at_random(site, seed, database=LEGACY, transaction=transaction):
     stop, committed = threading.Event(), []
 
     def write():
         chance, legacy = random.Random(seed), Database(site.legacy_server.endpoint)
         with legacy.connection:
-            legacy(f"USE {LEGACY}")
+            legacy(f"USE {database}")
             while not stop.wait(0.003):
                 statements = [
                     sql for _ in range(chance.randint(1, 3)) for sql in transaction(chance)
@@ -121,6 +121,86 @@ def test_ten_kills_lose_no_row(logged):
 @pytest.mark.parametrize("seed", [2, 3, 4])
 def test_ten_kills_lose_no_row_across_two_servers(make_site, server, logging, seed):
     killed_ten_times(make_site(server, logging), seed)
+
+
+def shop_transaction(chance):
+    """A write to any table of examples/shop. It changes no row that is set aside, and adds none."""
+    order, other, user = chance.randint(8, 130), chance.randint(8, 120), chance.randint(1, 25)
+    n, cents, day = chance.randint(13, 200), chance.randint(0, 99), chance.randint(1, 150)
+    currency, price = chance.choice(["EUR", "JPY", "KWD"]), f"{n}.{cents:02}5"
+    of_customer = f"meta_key = '_customer' AND post_id = {order}"
+    change = "UPDATE postmeta SET meta_value = '{}' WHERE meta_key = '{}' AND post_id = {}".format
+    paid = f"'2025-01-01' + INTERVAL {day} DAY"
+    return chance.choice(
+        [
+            [
+                f"INSERT INTO posts VALUES (1000 + {n}, 'order', {paid}, {paid})",
+                f"INSERT INTO postmeta VALUES (NULL, 1000 + {n}, '_total', '{n},{cents}'), "
+                f"(NULL, 1000 + {n}, '_currency', '{currency}')",
+                f"INSERT INTO items VALUES (NULL, 1000 + {n}, {price}, 0)",
+            ],
+            [
+                f"DELETE FROM {table} WHERE {column} = 1000 + {n}"
+                for table, column in (
+                    ("posts", "id"),
+                    ("postmeta", "post_id"),
+                    ("items", "order_id"),
+                )
+            ],
+            [
+                f"UPDATE posts SET type = IF({cents} < 50, 'draft', 'order') WHERE id = {1000 + n}",
+                f"DELETE FROM items WHERE order_id = 1000 + {n}",
+            ],
+            [f"UPDATE posts SET posted_gmt = {paid} WHERE id = {order}"],
+            [change(f"1.{n:03},{cents}", "_total", order)],
+            [change(currency, "_currency", order)],
+            [change(user, "_customer", order)],
+            [change(n, "_stock", order)],
+            [f"DELETE FROM postmeta WHERE post_id = {order} AND meta_key = '_last_name'"],
+            [f"UPDATE postmeta SET meta_key = '_was' WHERE {of_customer}"],
+            [
+                f"DELETE FROM postmeta WHERE meta_key = '_customer' AND post_id = {other}",
+                f"UPDATE postmeta SET post_id = {other} WHERE {of_customer}",
+            ],
+            [f"REPLACE INTO users VALUES ({user}, 'new{n}@example.org', '')"],
+            [f"DELETE FROM users WHERE id = {user}"],
+            [f"INSERT INTO items VALUES (NULL, {other}, {price}, 0)"],
+            [f"UPDATE items SET order_id = {other}, price = {price} WHERE id = {n}"],
+            [f"UPDATE items SET cancelled = NOT cancelled WHERE id = {n}"],
+            [f"DELETE FROM items WHERE id = {n}"],
+            [f"INSERT INTO payouts VALUES (NULL, {paid}, '{currency}', {price})"],
+            [f"UPDATE payouts SET paid = {paid}, currency = '{currency}' WHERE id = {n}"],
+            [f"DELETE FROM payouts WHERE id = {n} OR (paid > '2025-04-01' AND {cents} < 30)"],
+        ]
+    )
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(n, marks=pytest.mark.sweep) for n in (2, 3, 4))]
+)
+def test_five_kills_lose_no_joined_row_and_cost_no_full_resync(logged, seed):
+    example, chance, rounds = RUNBOOK.parents[1] / "examples/shop", random.Random(seed), []
+    logged.legacy("DROP DATABASE IF EXISTS shop")
+    subprocess.run([sys.executable, example / "generate.py"], check=True)
+    logged.use_mapping((example / "mapping.toml").read_text(encoding="utf-8"))
+    logged.target("USE shop;" + (example / "target.sql").read_text(encoding="utf-8"))
+    with running("follow", "--json") as process:
+        assert len(next_round(process)["whole_passes"]) == 3
+    with written_at_random(logged, seed, "shop", shop_transaction):
+        for _ in range(5):
+            with running("follow", "--json") as process:
+                rounds += [next_round(process) for _ in range(chance.randint(1, 3))]
+                time.sleep(chance.uniform(0, 0.8))
+                assert process.poll() is None, process.stderr.read()
+    with running("follow", "--json") as process:
+        rounds.append(next_round(process))
+    # Before `--final`, which would mend what the rounds have missed.
+    logged.passes("verify", "--all")
+    rounds.append(all_verifies(logged, [1])["last_round"])
+    assert [round_["whole_passes"] for round_ in rounds] == [[]] * len(rounds)
+    assert all(sum(round_[done] for round_ in rounds) for done in ("inserted", "updated", "pruned"))
+    logged.legacy("DROP DATABASE shop")
 
 
 @pytest.mark.sweep

@@ -13,6 +13,7 @@ from fixture.mapping.bound import BoundColumn, Destination, KeyPart, Lookup
 from fixture.mapping.custom import CustomRule
 from fixture.mapping.file import Mint
 from fixture.rules import copies, dispatch, ids, inputs
+from fixture.rules.text import concat
 
 
 def test_numbers_are_copied_exactly_or_refused():
@@ -264,3 +265,13 @@ def test_a_document_is_formatted_as_mysql_returns_it():
 
 def test_an_alias_is_replaced_by_its_main_id():
     assert ids.resolve_aliases(["acme", "ACME", None], {"acme": "ACME"}) == ["ACME", "ACME", None]
+
+
+def test_a_null_part_makes_a_concat_null_unless_it_is_skipped():
+    def joined(**options):
+        rule = RULE.validate_python({"rule": "concat", "parts": ["a", "b"], **options})
+        rows = [("x", "y"), ("x", None), ("", "y"), (None, None)]
+        return [concat(parts, rule) for parts in rows]
+
+    assert joined() == ["xy", None, "y", None]
+    assert joined(separator=", ", skip_null=True) == ["x, y", "x", ", y", None]

@@ -1,11 +1,13 @@
 """The money rule's Python half, against literal values."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
-from literal_values import bound, check
+from literal_values import bound, check, outcome
 
 from fixture.cases import Case
+from fixture.rules import money
 
 
 def test_float_amounts_go_through_three_places():
@@ -109,3 +111,30 @@ def test_each_row_is_rounded_to_the_places_of_its_currency():
         "decimal(9,3)", from_scale="currency", negate={"column": "k", "values": 1}
     )
     check(minor, {("1999", "USD", "1"): "-19.990", ("1999", "JPY", "0"): "1999.000"})
+
+
+def test_marks_are_read_only_in_the_stated_form():
+    def read(texts, **marks):
+        rule = bound("text", "decimal(9,2)", "money", **marks).rule
+        return [outcome(money.without_marks, text, rule) for text in texts]
+
+    german = {"decimal_mark": ",", "thousands_mark": "."}
+    texts = ["4.250,75", "2.300", "-1.000.000,5", "+12345,6", "007", "0," + "1" * 30]
+    plain = ["4250.75", "2300", "-1000000.5", "+12345.6", "007", "0." + "1" * 30]
+    assert read(texts, **german) == plain
+    unfit = ["2.30", "1.2345", "1234.567", "0.100", ".100", "1,", ",5", "1,2,3", "1,2.345", "1e3"]
+    assert set(read([*unfit, "", "X1", "X.100", "1.10X", "1,X"], **german)) == {Case.NOT_A_NUMBER}
+    assert read(["7,5", "7.5"], decimal_mark=",") == ["7.5", Case.NOT_A_NUMBER]
+    assert read(["1'250.75", "1,250.75"], thousands_mark="'") == ["1250.75", Case.NOT_A_NUMBER]
+
+
+def test_a_row_of_a_sum_is_rounded_only_as_the_rule_asks():
+    def cents(text, **options):
+        rule = bound("double", "bigint", "money", aggregate="sum", **options).rule
+        return Fraction(money.row_amount_reader(rule, 2)(text), 10**28)
+
+    assert cents("1.00449") == Fraction("100.449")
+    assert cents("1.00449", via_scale=4) == Fraction("100.45")
+    assert cents("1.00449", round="each") == 100
+    assert cents("1.00451", round="each", via_scale=3) == 101
+    assert cents("1.5", from_scale="currency", currency="c", negate=True) == Fraction("-1.5")

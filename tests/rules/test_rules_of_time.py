@@ -124,3 +124,11 @@ def test_a_zone_says_what_a_local_time_means():
             "9999-12-31 23:00:00": Case.OUT_OF_RANGE,
         },
     )
+
+
+def test_a_time_is_floored_in_the_target_s_zone():
+    late = "2021-03-31 23:30:00"
+    check(bound("datetime", "datetime", "datetime", floor="day"), {late: "2021-03-31 00:00:00"})
+    check(bound("datetime(1)", "date", "datetime", floor="month"), {f"{late}.5": "2021-03-01"})
+    in_berlin = bound("datetime", "date", "datetime", floor="month", to_zone="Europe/Berlin")
+    check(in_berlin, {late: "2021-04-01"})

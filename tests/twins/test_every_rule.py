@@ -16,6 +16,7 @@ ROWS = {
     "boolean": ("bit(1)", "1", "", "tinyint", "1", "invert"),
     "money": ("double", "2.675e0", "", "decimal(5,2)", "2.68", "truncate"),
     "text": ("text", "'中文字'", 'overflow = "truncate"', "varchar(2)", "中文", "cut by bytes"),
+    "concat": ("int", "7", 'separator = "-"', "char(3)", "1-7", "parts in reverse"),
     "biz_no": ("text", f"'{HEX}'", "", "char(32)", HEX, "regenerate biz_no"),
     "uuid": ("char(32)", f"'{HEX.upper()}'", "", "char(33)", HEX, "other byte order"),
     "json": ("blob", "'[1, 2]'", "", "json", "[1, 2]", "another digit"),
@@ -67,7 +68,8 @@ def test_every_rule_has_a_twin_row_and_a_mutant(blank):
     (blank.folder / "own.py").write_text(TWICE)
     text = MAPPING
     for rule, (source, _, options, *_) in ROWS.items():
-        keys = filter(None, [f'rule = "{rule}"', source and f'from = "{rule}"', options])
+        reads = 'parts = ["id", "concat"]' if rule == "concat" else f'from = "{rule}"'
+        keys = filter(None, [f'rule = "{rule}"', source and reads, options])
         text += f"columns.{rule} = {{ {', '.join(keys)} }}\n"
     blank.use_mapping(text)
 

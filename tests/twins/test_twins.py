@@ -106,6 +106,8 @@ UUIDS = st.uuids().flatmap(lambda u: st.sampled_from([str(u), u.hex, str(u).uppe
 UUID_EDGES = ["-" * 36, "0" * 36, "a" * 32 + "\n", "{" + "a" * 32 + "}", "a" * 31 + "-", "g" * 32]
 BLOBS = TEXT.map(str.encode) | st.binary(max_size=4)
 NOT_UTF8 = [b"\xed\xa0\x80", b"\xc0\x80", b"\xf4\x90\x80\x80", b"a\xe4\xb8", b""]
+MARKED = st.from_regex(r"[-+]?[0-9]{1,4}([., ][0-9]{2,4}){0,3}", fullmatch=True) | TEXT
+MARKED_EDGES = ["4.250,75", "2.300", "2.30", "1234.567,8", "0.100", "1,", ",5", "1 000.5", "1e3"]
 AC15_MONEY = 'rule = "money", via_scale = 3, if_null = "0.00"'
 
 # Legacy type, target type, rule, generated values, values that are always tried.
@@ -245,6 +247,16 @@ RULES = [
         integers(39),
         [253402300799, -62135596800],
     ),
+    *(
+        ("varchar(40)", "decimal(12,2)", f'rule = "money", {marks}', MARKED, MARKED_EDGES)
+        for marks in (
+            'decimal_mark = ","',
+            'thousands_mark = ".", decimal_mark = ","',
+            'thousands_mark = " "',
+        )
+    ),
+    ("datetime(6)", "date", 'rule = "datetime", floor = "month"', times(), TIME_EDGES),
+    ("datetime", "timestamp NULL", f'floor = "day", {BERLIN}', CLOCK_CHANGES, TIME_EDGES),
     ("varchar(40)", "binary(16)", 'rule = "uuid"', UUIDS, UUID_EDGES),
     ("varchar(40)", "char(32)", 'rule = "uuid", swapped = true', UUIDS, UUID_EDGES),
     (

@@ -1,0 +1,211 @@
+"""What each kind of join writes, refuses and counts, with literal values."""
+
+import pytest
+from small_tables import cannot_run, edit_mapping, fails, migrates, small_chunks, warned
+
+pytestmark = pytest.mark.servers
+
+CI = "COLLATE utf8mb4_general_ci"
+BUYER = 'join.buyer = { table = "person", on = { login = "login" } }'
+FACT = 'join.fact = { table = "fact", on = { doc = "id" }, name = "name", value = "said" }'
+LINES = 'join.lines = { table = "line", on = { doc = "id" }, many = true }'
+TOTAL = 'columns.cents = { rule = "money", from = "fact.total", scale = 2 }'
+SUM = 'columns.cents = { rule = "money", from = "lines.price", aggregate = "sum", scale = 2 }'
+
+
+def with_bills(site, *lines):
+    site.legacy(f"""
+    CREATE TABLE doc (id int PRIMARY KEY, login varchar(9) {CI});
+    CREATE TABLE person (n int PRIMARY KEY, login varchar(9) {CI}, mail text, KEY (login));
+    CREATE TABLE fact (n int PRIMARY KEY, doc int, name varchar(9) {CI}, said text, KEY (doc));
+    CREATE TABLE line (n int PRIMARY KEY, doc int, price double, money char(3), KEY (doc));
+    INSERT INTO doc VALUES (1, 'ida'), (2, 'olaf'), (3, NULL);
+    INSERT INTO person VALUES (1, 'ida', 'ida@'), (2, 'olaf', 'olaf@'), (3, 'ken', 'ken@');
+    INSERT INTO fact VALUES (1, 1, 'total', '714.64'), (2, 2, 'total', '4'), (3, 2, 'note', 'x');
+    INSERT INTO line VALUES (1, 1, 0.005, 'EUR'), (2, 1, 0.005, 'EUR'), (3, 2, 1.5, 'JPY')""")
+    site.target("CREATE TABLE bill (id int PRIMARY KEY, mail text, cents bigint)")
+    rules = "\n".join(lines)
+    unused = [column for column in ("mail", "cents") if f"columns.{column}" not in rules]
+    site.use_mapping(
+        '[currencies]\nEUR = 2\nJPY = 0\n[tables.bill]\nfrom = "doc"\nkey = "id"\n'
+        f'ignore = "login"\ngenerated = {unused}\ncolumns.id = "id"\n{rules}'
+    )
+
+
+def written(site, column):
+    migrates(site, "--all")
+    return [value for (value,) in site.target(f"SELECT {column} FROM bill ORDER BY id")]
+
+
+def test_a_join_to_one_row_needs_a_match_unless_it_is_optional(any_blank):
+    with_bills(any_blank, BUYER, 'columns.mail = "buyer.mail"')
+    assert written(any_blank, "mail") == ["ida@", "olaf@", None]
+    any_blank.legacy("DELETE FROM person WHERE n = 2")
+    assert fails(any_blank, "map", "--all") == [("mail", "no_match", 1)]
+    edit_mapping(any_blank, '"person",', '"person", optional = true,')
+    assert fails(any_blank, "verify", "--all")
+    assert written(any_blank, "mail") == ["ida@", None, None]
+
+
+@pytest.mark.parametrize(("pick", "cents"), [("first", "71464"), ("last", "9900")])
+def test_a_name_that_stands_twice_is_refused_or_picked_and_counted(blank, pick, cents):
+    with_bills(blank, FACT, TOTAL)
+    blank.legacy("INSERT INTO fact VALUES (9, 1, 'total', '99.00')")
+    assert fails(blank, "map", "--all") == [("cents", "several_matches", 1)]
+    assert blank.target.contents() == {}
+    edit_mapping(blank, '"said"', f'"said", pick = "{pick}"')
+    assert written(blank, "cents") == [cents, "400", None]
+    assert warned(blank, "verify", "--all") == [("bill", "picked")]
+    mutants = blank.passes("mutate", "--all", "--json").json["mutants"]
+    assert [m["outcome"] for m in mutants if m["kind"] == "the other pick"] == ["killed"]
+
+
+@pytest.mark.parametrize(("way", "mail"), [("one", "olaf@"), ("apart", None)])
+def test_a_key_that_only_the_collation_matches_needs_a_decision(blank, way, mail):
+    with_bills(blank, BUYER, 'columns.mail = "buyer.mail"')
+    blank.legacy("UPDATE doc SET login = 'OLAF' WHERE id = 2")
+    assert fails(blank, "map", "--all") == [("mail", "equal_ids", 1)]
+    edit_mapping(blank, '"person",', f'"person", optional = true, equal_ids = "{way}",')
+    assert written(blank, "mail") == ["ida@", mail, None]
+
+
+@pytest.mark.parametrize(("more", "cents"), [("", "1"), ('round = "each", ', "2")])
+def test_a_sum_is_rounded_once_unless_each_row_is_to_be(any_blank, more, cents):
+    with_bills(any_blank, LINES, SUM.replace("scale", f"{more}scale"))
+    assert written(any_blank, "cents") == [cents, "150", None]
+
+
+def test_a_sum_has_the_places_of_its_one_currency(blank):
+    with_bills(blank, LINES, SUM.replace("scale = 2", 'currency = "lines.money", if_null = 0'))
+    assert written(blank, "cents") == ["1", "2", "0"]
+    blank.legacy("INSERT INTO line VALUES (4, 1, 5, 'JPY')")
+    assert fails(blank, "map", "--all") == [("cents", "mixed_currencies", 1)]
+
+
+@pytest.mark.parametrize("is_indexed", [True, False])
+def test_chunks_and_a_missing_index_change_no_value(blank, monkeypatch, is_indexed):
+    with_bills(blank, LINES, SUM, BUYER, 'columns.mail = "buyer.mail"')
+    small_chunks(monkeypatch, 1)
+    monkeypatch.setattr("fixture.load.source_rows.BLOCK_ROWS", 1)
+    if not is_indexed:
+        blank.legacy("ALTER TABLE line DROP KEY doc")
+    assert warned(blank, "check") == [("bill", "no_index")] * (not is_indexed)
+    assert written(blank, "CONCAT(mail, cents)") == ["ida@1", "olaf@150", None]
+
+
+def test_the_reconciliation_counts_joined_rows_and_names_an_amount_with_no_owner(blank):
+    with_bills(blank, FACT, TOTAL, BUYER, 'columns.mail = "buyer.mail"')
+    blank.legacy("INSERT INTO fact VALUES (9, 99, 'total', '700.00')")
+    report = migrates(blank, "--all")
+    tables = {table["table"]: table for table in report["reconciliation"]}
+    counts = {name: (table["migrated"], table["left_out"]) for name, table in tables.items()}
+    assert counts == {"doc": (3, 0), "fact": (2, 2), "person": (2, 1)}
+    assert [(m["column"], m["migrated"], m["left_out"]) for m in tables["fact"]["money"]] == [
+        ("total", "718.64", "700.00")
+    ]
+    assert tables["fact"]["left_out_names"] == [{"name": n, "rows": 1} for n in ("note", "total")]
+    (warning,) = report["warnings"]
+    assert (warning["kind"], warning["examples"][0]["key"]) == ("orphaned_amount", {"doc": "99"})
+
+
+@pytest.mark.parametrize(
+    "total",
+    [
+        "s.said AS total FROM doc d LEFT JOIN fact s ON s.doc = d.id AND s.name = 'total'",
+        "(SELECT said FROM fact WHERE doc = d.id AND name = 'total') AS total FROM doc d",
+    ],
+    ids=["a join", "a subquery"],
+)
+def test_the_rows_that_a_select_joins_are_trusted_and_not_called_left_out(blank, total):
+    with_bills(blank)
+    blank.legacy("INSERT INTO fact VALUES (9, 99, 'total', '700.00')")
+    blank.target("CREATE TABLE note (n int PRIMARY KEY)")
+    blank.use_mapping(f"""
+        [tables.bill]
+        select = "SELECT d.id, {total}"
+        key = "id"
+        generated = "mail"
+        columns = {{ id = "id", cents = {{ rule = "money", from = "total", scale = 2 }} }}
+        [tables.note]
+        from = "fact"
+        key = "n"
+        where = "name = 'note'"
+        ignore = ["doc", "name", "said"]
+        columns.n = "n"
+    """)
+    (fact,) = (t for t in migrates(blank, "--all")["reconciliation"] if t["table"] == "fact")
+    assert (fact["migrated"], fact["left_out"], fact["trusted"]) == (1, 1, 2)
+    assert "1 row left out; 2 rows trusted to a `select`." in blank.passes("verify", "--all").out
+
+
+def test_groups_are_written_verified_pruned_and_cleaned(any_blank):
+    with_bills(any_blank)
+    any_blank.target("CREATE TABLE sold (money char(3) PRIMARY KEY, minor bigint, n int)")
+    any_blank.use_mapping("""
+        [currencies]
+        EUR = 2
+        JPY = 0
+        [tables.sold]
+        from = "line"
+        group_by = "money"
+        key = "money"
+        ignore = "doc"
+        columns.money = "money"
+        columns.minor = { rule = "money", from = "price", aggregate = "sum", currency = "money" }
+        columns.n = { rule = "integer", from = "n", aggregate = "count" }
+    """)
+    migrates(any_blank, "--all")
+    assert any_blank.target("SELECT * FROM sold") == [("EUR", "1", "2"), ("JPY", "2", "1")]
+    any_blank.passes("idem", "--all")
+    any_blank.legacy("UPDATE line SET money = 'EUR'")
+    any_blank.passes("map", "--all", "--prune")
+    assert any_blank.target("SELECT * FROM sold") == [("EUR", "151", "3")]
+    any_blank.passes("clean", "--all")
+    assert any_blank.target.contents() == {}
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ((BUYER,), "join.buyer: nothing reads it"),
+        ((BUYER, 'columns.mail = "buyer.mial"'), "person has no column 'mial'. Did you mean"),
+        ((LINES, 'columns.mail = "lines.money"'), "give it an `aggregate`"),
+        ((FACT, TOTAL.replace("scale", 'aggregate = "sum", scale')), "`aggregate` needs"),
+        ((LINES, SUM.replace('"sum"', '"count"')), "has no aggregate 'count'"),
+        ((LINES.replace("doc =", "price ="), SUM), "price is double, and cannot be matched"),
+        ((LINES.replace('"id"', '"buyer.n"'), SUM), "no column of the section or of an earlier"),
+    ],
+)
+def test_a_wrong_join_is_named(blank, lines, message):
+    with_bills(blank, *lines)
+    assert message in cannot_run(blank, "map", "--all")
+
+
+def test_two_different_keys_of_parts_never_give_one_id(any_blank):
+    any_blank.legacy(f"""
+    CREATE TABLE t (n int PRIMARY KEY, a varchar(9) {CI}, b varchar(9) {CI});
+    INSERT INTO t VALUES (1, '1', '23'), (2, '12', '3'), (3, '1,2', '3'), (4, '1', '2,3'),
+      (5, '1:2', ''), (6, '', '1:2'), (7, '1', '23'), (8, NULL, '3')""")
+    any_blank.target("""
+    CREATE TABLE ids (old varchar(99) COLLATE utf8mb4_bin PRIMARY KEY, new char(26) NOT NULL);
+    CREATE TABLE t (n int PRIMARY KEY, owner char(26), label text)""")
+    any_blank.use_mapping("""
+        [identities.party]
+        table = "ids"
+        legacy_id = "old"
+        canonical_id = "new"
+        mint = { namespace = "party", at = 2026-01-01T00:00:00Z }
+        [tables.t]
+        from = "t"
+        key = "n"
+        columns.n = "n"
+        columns.owner = { rule = "identity", parts = ["a", "b"], of = "party" }
+        columns.label = { rule = "concat", parts = ["a", "b"], separator = "/" }
+    """)
+    migrates(any_blank, "--all")
+    rows = "SELECT GROUP_CONCAT(n ORDER BY n), MIN(label) FROM t GROUP BY owner ORDER BY 1"
+    assert any_blank.target(rows) == [
+        *(("1,7", "1/23"), ("2", "12/3"), ("3", "1,2/3"), ("4", "1/2,3")),
+        *(("5", "1:2/"), ("6", "/1:2"), ("8", None)),
+    ]
+    assert any_blank.target("SELECT owner FROM t WHERE n = 8") == [(None,)]
