@@ -18,7 +18,7 @@ def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, 
     return rows
 
 
-def _numbers(rows: int) -> str:
+def numbers(rows: int) -> str:
     digits = " UNION ALL ".join(f"SELECT {digit} d" for digit in range(10))
     places = range(len(str(rows - 1)))
     number = " + ".join(f"t{place}.d * {10**place}" for place in places)
@@ -38,7 +38,7 @@ def create_legacy(endpoint: Endpoint, rows: int, users: int) -> None:
             (CAST(CRC32(-n) % 4000000 AS SIGNED) - 800000) / 1000,
             IF(n % 50 = 0, NULL, CONCAT('课时费 order ', CRC32(n + 1))),
             IF(n % 100 = 0, 0, 1 + CRC32(n + 2) % 200),
-            '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
+            '2018-01-01' + INTERVAL n * 37 SECOND FROM {numbers(rows)}""",
     )
 
 
@@ -50,7 +50,7 @@ def add_expenditures(endpoint: Endpoint, rows: int, users: int) -> None:
         "INSERT INTO t_expenditure VALUES (1, 0, 'rent')",
         f"""INSERT INTO t_expenditure_log SELECT LEFT(SHA2(n, 256), 32), 1 + CRC32(n) % {users}, 1,
             CRC32(-n) % 4000000 / 1000, 2020, CONCAT('房租 ', n), 1 + n % 200,
-            '2018-01-01' + INTERVAL n * 37 SECOND FROM {_numbers(rows)}""",
+            '2018-01-01' + INTERVAL n * 37 SECOND FROM {numbers(rows)}""",
     )
 
 
@@ -61,7 +61,7 @@ def add_wide_requests(endpoint: Endpoint, rows: int, users: int) -> None:
         LEGACY,
         f"""INSERT INTO t_user_balance_request (id, userid, type, status, money, item, request_time)
             SELECT LEFT(SHA2(n, 256), 32), 1 + CRC32(n) % {users}, 1, 1, n / 1000,
-            REPEAT(CONCAT('附件', LPAD(n, 19, '0')), 2000), '2018-01-01' FROM {_numbers(rows)}""",
+            REPEAT(CONCAT('附件', LPAD(n, 19, '0')), 2000), '2018-01-01' FROM {numbers(rows)}""",
     )
 
 
@@ -75,7 +75,7 @@ def create_target(endpoint: Endpoint, stored_users: int) -> None:
             endpoint,
             TARGET,
             f"INSERT INTO t_legacy_mapping SELECT n, {ulid_sql(mint, 'n')} "
-            f"FROM {_numbers(stored_users)}",
+            f"FROM {numbers(stored_users)}",
             "INSERT INTO t_user SELECT canonical_user_id, '1970-01-01', '1970-01-01' "
             "FROM t_legacy_mapping",
         )
