@@ -53,22 +53,43 @@ COLUMNS = {
     "line_count": ("INT", "l.line_count"),
     "lines_cents": ("BIGINT", "ROUND(l.price * 100)"),
 }
-NAMED_ROWS = " ".join(
-    f"LEFT JOIN {LEGACY}.meta {name} ON {name}.post_id = p.id AND {name}.name = '{name}'"
-    for name in list(META)[:6]
-)
-JOINED = f"""{LEGACY}.posts p {NAMED_ROWS} LEFT JOIN {LEGACY}.users u ON u.id = _customer.value
-    LEFT JOIN LATERAL (SELECT COUNT(id) AS line_count, SUM(price) AS price
-        FROM {LEGACY}.items WHERE order_id = p.id) l ON TRUE"""
-INSERT = f"INSERT INTO orders SELECT {', '.join(sql for _, sql in COLUMNS.values())} FROM {JOINED}"
-IS_SAME = " AND ".join(
-    f"BINARY o.{column} <=> BINARY {sql}" if "CHAR" in kind else f"o.{column} <=> {sql}"
-    for column, (kind, sql) in COLUMNS.items()
-)
-DIFFERENCES = (
-    f"SELECT p.id FROM {JOINED} LEFT JOIN orders o ON o.id = p.id WHERE NOT ({IS_SAME})",
-    f"SELECT o.id FROM orders o LEFT JOIN {LEGACY}.posts p ON p.id = o.id WHERE p.id IS NULL",
-)
+READ = list(META)[:6]
+# Two ways to pivot by hand: the FROM clause, and what stands for a name's value. The second reads
+# each row only once, but takes the highest text where a name stands twice.
+PIVOTS = {
+    "a join for each name": (
+        " ".join(
+            f"LEFT JOIN {LEGACY}.meta {name} ON {name}.post_id = p.id AND {name}.name = '{name}'"
+            for name in READ
+        ),
+        ".value",
+    ),
+    "MAX(IF())": (
+        "LEFT JOIN LATERAL (SELECT "
+        + ", ".join(f"MAX(IF(name = '{name}', value, NULL)) AS {name}" for name in READ)
+        + f" FROM {LEGACY}.meta WHERE post_id = p.id) m ON TRUE",
+        "",
+    ),
+}
+
+
+def by_hand(pivot: str) -> tuple[str, list[str]]:
+    """The statement that maps, and the queries that find differences."""
+    named_rows, value = PIVOTS[pivot]
+    joined = f"""{LEGACY}.posts p {named_rows} LEFT JOIN {LEGACY}.users u ON u.id = _customer.value
+        LEFT JOIN LATERAL (SELECT COUNT(id) AS line_count, SUM(price) AS price
+            FROM {LEGACY}.items WHERE order_id = p.id) l ON TRUE"""
+    is_same = " AND ".join(
+        f"BINARY o.{column} <=> BINARY {sql}" if "CHAR" in kind else f"o.{column} <=> {sql}"
+        for column, (kind, sql) in COLUMNS.items()
+    )
+    statements = (
+        f"INSERT INTO orders SELECT {', '.join(sql for _, sql in COLUMNS.values())} FROM {joined}",
+        f"SELECT p.id FROM {joined} LEFT JOIN orders o ON o.id = p.id WHERE NOT ({is_same})",
+        f"SELECT o.id FROM orders o LEFT JOIN {LEGACY}.posts p ON p.id = o.id WHERE p.id IS NULL",
+    )
+    insert, *differences = (sql.replace(".value", value) for sql in statements)
+    return insert, differences
 
 
 def create_legacy(server: MySQLServer, orders: int) -> None:
@@ -82,7 +103,8 @@ def create_legacy(server: MySQLServer, orders: int) -> None:
         "CREATE TABLE posts (id INT PRIMARY KEY, posted DATETIME)",
         """CREATE TABLE meta (meta_id BIGINT PRIMARY KEY, post_id INT NOT NULL, name VARCHAR(255),
             value LONGTEXT, KEY (post_id))""",
-        "CREATE TABLE items (id INT PRIMARY KEY, order_id INT, price DECIMAL(12,4), KEY (order_id))",
+        """CREATE TABLE items (id INT PRIMARY KEY, order_id INT, price DECIMAL(12,4),
+            KEY (order_id))""",
         f"INSERT INTO users SELECT n, CONCAT('user', n, '@example.org') FROM {numbers(USERS)}",
         f"INSERT INTO posts SELECT n, '2020-01-01' + INTERVAL n MINUTE FROM {numbers(orders)}",
         f"""INSERT INTO meta SELECT n * 15 + k, n, name, ELT(k, {", ".join(META.values())})
@@ -103,14 +125,16 @@ def time_round(results: Results, server: MySQLServer, orders: int, has_baseline:
     mapping = server.folder / "mapping.toml"
     mapping.write_text(MAPPING)
     env = server.env() | {"AC15_MAPPING": str(mapping)}
-    if has_baseline:
+    pivots = {pivot: by_hand(pivot) for pivot in PIVOTS if has_baseline}
+    for pivot, (insert, _) in pivots.items():
         create_target(server)
-        results.call("First map", "INSERT … SELECT", lambda: run(server.endpoint, TARGET, INSERT))
+        with results.timing("First map", f"INSERT … SELECT, {pivot}"):
+            run(server.endpoint, TARGET, insert)
     create_target(server)
     results.command("First map", "ac15", [AC15, "map", "--all"], env)
-    if has_baseline:
-        with results.timing("Verify", "JOIN and anti-join"):
-            assert not run(server.endpoint, TARGET, *DIFFERENCES)
+    for pivot, (_, differences) in pivots.items():
+        with results.timing("Verify", f"JOIN and anti-join, {pivot}"):
+            assert not run(server.endpoint, TARGET, *differences)
     printed = results.command("Verify", "ac15", [AC15, "verify", "--all", "--json"], env)
     assert json.loads(printed)["tables"][0]["rows"] == orders
 

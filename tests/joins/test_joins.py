@@ -93,6 +93,17 @@ def test_chunks_and_a_missing_index_change_no_value(blank, monkeypatch, is_index
     assert written(blank, "CONCAT(mail, cents)") == ["ida@1", "olaf@150", None]
 
 
+def test_workers_share_the_search_for_fatal_rows(blank, monkeypatch):
+    with_bills(blank, FACT, TOTAL)
+    monkeypatch.setattr("fixture.workers.PARALLEL_FROM_ROWS", 1)
+    monkeypatch.setattr("fixture.commands.parallel_census.CENSUS_ROWS", 1)
+    blank.legacy("INSERT INTO fact VALUES (8, 1, 'total', '1'), (9, 2, 'total', '2')")
+    assert fails(blank, "map", "--all", "--jobs", 2) == [("cents", "several_matches", 2)]
+    assert blank.target.contents() == {}
+    blank.legacy("DELETE FROM fact WHERE n > 7")
+    assert warned(blank, "map", "--all", "--jobs", 2) == []
+
+
 def test_the_reconciliation_counts_joined_rows_and_names_an_amount_with_no_owner(blank):
     with_bills(blank, FACT, TOTAL, BUYER, 'columns.mail = "buyer.mail"')
     blank.legacy("INSERT INTO fact VALUES (9, 99, 'total', '700.00')")
