@@ -39,6 +39,11 @@ if TYPE_CHECKING:
     help="Allow a server on this host, besides this machine. Repeatable.",
 )
 @click.option(
+    "--same-database",
+    is_flag=True,
+    help="The new tables are in the old database. Name each of them with --pair.",
+)
+@click.option(
     "--builtin", is_flag=True, help="Write the built-in AC-15 mapping and its target.sql instead."
 )
 @json_flag
@@ -49,6 +54,7 @@ def init(
     script: Path | None,
     pair: list[tuple[str, str]],
     host: tuple[str, ...],
+    same_database: bool,
     builtin: bool,
     as_json: bool,
 ) -> int:
@@ -64,10 +70,13 @@ def init(
     pairs = {target_table: legacy_table for legacy_table, target_table in pair}
     if len(pairs) < len(pair):
         raise click.UsageError("--pair names a target table twice.")
-    if builtin and not (legacy or target or script or pair or host):
+    if same_database and not (pair and legacy == target):
+        raise click.UsageError("--same-database needs --pair, and one name for both databases.")
+    if builtin and not (legacy or target or script or pair or host or same_database):
         report = copy_builtin(file)
     elif legacy and target and not builtin:
-        report = draft_mapping(file, Settings.from_env(), legacy, target, host, pairs, script)
+        settings = Settings.from_env()
+        report = draft_mapping(file, settings, legacy, target, host, pairs, script, same_database)
     else:
         raise click.UsageError("Give --legacy and --target, or --builtin alone.")
     return print_report(report, as_json, _print_init_report)
