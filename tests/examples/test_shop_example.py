@@ -158,3 +158,32 @@ def test_a_masked_sample_has_just_its_joined_rows_and_maps_and_verifies(shop):
         ("EUR", "8111.20"),
         ("KWD", "10409.816"),
     }
+
+
+DUAL = '''format = 1
+sample = "shop-sample"
+mapping = "examples/shop/mapping.toml"
+[operations.add_line]
+inputs = { order = { integer = [9, 9] }, euros = { integer = [1, 9] } }
+old.sql = "INSERT INTO items VALUES (9999, :order, :euros, 0)"
+new.sql = """
+INSERT INTO order_lines VALUES (9999, :order, :euros * 100);
+UPDATE orders SET line_count = line_count + 1, lines_minor = lines_minor + :euros * CENTS
+WHERE id = :order"""
+[[scenarios]]
+name = "a line is added"
+steps = [{ do = "add_line", with = { order = 9, euros = 3 }, expect = "ok" }]
+'''
+
+
+@pytest.mark.long
+def test_a_dual_run_compares_a_sum_over_a_joined_table(shop):
+    follow_readme(shop, "save")
+    outcomes = {}
+    for cents in ("100", "101"):
+        text = DUAL.replace("CENTS", cents)
+        (shop.folder / "dual.toml").write_text(text, encoding="utf-8")
+        ran = shop.run("dual", "run", "dual.toml", "--json")
+        assert ran.code < 2, ran.out
+        outcomes[cents] = ran.findings
+    assert outcomes == {"100": [], "101": [("orders", "lines_minor", "amount", 1)]}

@@ -1,6 +1,7 @@
 """What each kind of join writes, refuses and counts, with literal values."""
 
 import pytest
+from pymysql.cursors import Cursor
 from small_tables import cannot_run, edit_mapping, fails, migrates, small_chunks, warned
 
 pytestmark = pytest.mark.servers
@@ -147,6 +148,33 @@ def test_the_rows_that_a_select_joins_are_trusted_and_not_called_left_out(blank,
     (fact,) = (t for t in migrates(blank, "--all")["reconciliation"] if t["table"] == "fact")
     assert (fact["migrated"], fact["left_out"], fact["trusted"]) == (1, 1, 2)
     assert "1 row left out; 2 rows trusted to a `select`." in blank.passes("verify", "--all").out
+
+
+def test_a_select_whose_rows_may_be_set_aside_is_run_five_times(blank, monkeypatch):
+    with_bills(blank)
+    blank.legacy("UPDATE fact SET said = '7,50' WHERE n = 1")
+    blank.target("CREATE TABLE payer (id int PRIMARY KEY, FOREIGN KEY (id) REFERENCES bill (id))")
+    blank.use_mapping("""
+        [tables.bill]
+        select = "SELECT doc AS id, MAX(said) AS total FROM fact WHERE name = 'total' GROUP BY doc"
+        key = "id"
+        generated = "mail"
+        set_aside = { not_a_number = 5, out_of_range = 5, clash = 5 }
+        columns = { id = "id", cents = { rule = "money", from = "total", scale = 2 } }
+        [tables.payer]
+        from = "doc"
+        key = "id"
+        ignore = "login"
+        set_aside = { orphan = 5 }
+        columns.id = "id"
+    """)
+    sent, execute = [], Cursor.execute
+    monkeypatch.setattr(
+        Cursor, "execute", lambda c, sql, *a: sent.append(sql) or execute(c, sql, *a)
+    )
+    blank.passes("map", "--all")
+    assert len([sql for sql in map(str, sent) if "MAX(said)" in sql and "LIMIT 0" not in sql]) == 5
+    assert blank.target("SELECT * FROM payer JOIN bill USING (id)") == [("2", None, "400")]
 
 
 def test_groups_are_written_verified_pruned_and_cleaned(any_blank):

@@ -56,7 +56,27 @@ def test_many_rows_become_one_whose_exact_total_is_rounded_once(blank):
     report = run_recipe(blank, "Many rows into one")
     # As DOUBLEs, 0.7 + 0.1 + 0.005 is just under 0.805.
     assert blank.target.contents()["balance"] == [("10", "3", "81"), ("20", "1", "-500")]
-    assert trusted(report) == ["movements", "total"]
+    assert (trusted(report), reconciled(report)) == ([], [("movement", 4, 0)])
+
+
+def test_a_key_value_table_becomes_columns_and_the_other_total_shows(blank):
+    report = run_recipe(blank, "A key/value table into columns")
+    assert blank.target.contents()["bill"] == [("1", None, "71464"), ("2", "Ulm", "500")]
+    assert (trusted(report), reconciled(report)) == ([], [("post", 2, 0), ("meta", 3, 1)])
+    assert report["reconciliation"][1]["money"][0]["left_out"] == "99.00"
+
+
+def test_the_page_on_joins_prints_what_it_shows(blank):
+    (sql,), (toml,), (shown,) = (blocks("docs/joins.md", of) for of in ("sql", "toml", "console"))
+    legacy, target = sql.split("-- target\n")
+    blank.legacy(legacy)
+    blank.target(target)
+    blank.use_mapping(toml)
+    run_as_shown(blank, shown)
+    assert blank.target("SELECT * FROM orders") == [
+        ("1", "ida@example.org", "1999", "1999"),
+        ("2", None, None, None),
+    ]
 
 
 def test_a_rounding_line_balances_its_entry_and_hides_no_fault_of_legacy(blank):
@@ -89,13 +109,9 @@ def test_identical_rows_of_a_table_with_no_key_all_arrive(blank):
 def test_the_fallback_column_is_read_in_its_own_zone(blank):
     report = run_recipe(blank, "A fallback column in another zone")
     assert blank.target.contents()["booking"] == [
-        ("1", "2025-07-01 10:00:00", "utc"),
-        ("2", "2025-07-01 10:00:00", "local"),
-        ("3", "2025-10-26 00:30:00", "local"),
-        ("4", "2025-12-01 11:00:00", "local"),
+        ("1", "2025-07-01 10:00:00"),
+        ("2", "2025-07-01 10:00:00"),
+        ("3", "2025-10-26 00:30:00"),
+        ("4", "2025-12-01 11:00:00"),
     ]
     assert (trusted(report), reconciled(report)) == ([], [("booking", 4, 0)])
-    blank.legacy("UPDATE booking SET booked_utc = '2025-07-01 10:00:01' WHERE id = 2")
-    blank.refuses(1, "map", "--all")
-    blank.passes("map", "--all", "--prune")
-    assert blank.target.contents()["booking"][1] == ("2", "2025-07-01 10:00:01", "utc")

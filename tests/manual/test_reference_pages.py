@@ -15,10 +15,12 @@ EXAMPLE_TYPES = {
     "total": ("total_cents int", "decimal(12,2)"),
     "balance": ("balance float(10,3)", "decimal(12,2)"),
     "credit": ("amount double", "decimal(12,2)"),
+    "gross": ("brutto text", "decimal(12,2)"),
     "paid_at": ("paid int", "datetime"),
     "booked_at": ("local datetime", "datetime"),
     "title": ("title varchar(20)", "varchar(6)"),
     "city": ("city varchar(20) CHARSET latin1", "varchar(20)"),
+    "name": ("first text, last text", "text"),
     "state": ("state char(1)", "varchar(9)"),
 }
 
