@@ -70,6 +70,17 @@ def test_a_key_that_only_the_collation_matches_needs_a_decision(blank, way, mail
     assert written(blank, "mail") == ["ida@", mail, None]
 
 
+def test_a_key_that_the_joined_column_cannot_hold_matches_no_row(any_blank):
+    with_bills(
+        any_blank, BUYER.replace("on =", "optional = true, on ="), 'columns.mail = "buyer.mail"'
+    )
+    any_blank.legacy(
+        "ALTER TABLE person CONVERT TO CHARSET latin1; UPDATE doc SET login = '中' WHERE id = 2;"
+        "UPDATE person SET login = '?' WHERE n = 2"
+    )
+    assert written(any_blank, "mail") == ["ida@", None, None]
+
+
 @pytest.mark.parametrize(("more", "cents"), [("", "1"), ('round = "each", ', "2")])
 def test_a_sum_is_rounded_once_unless_each_row_is_to_be(any_blank, more, cents):
     with_bills(any_blank, LINES, SUM.replace("scale", f"{more}scale"))
