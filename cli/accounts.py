@@ -36,9 +36,7 @@ def print_reconciliation(
     for source in sources:
         if source.trusted:
             rows = format_row_count(source.trusted)
-            print_line(
-                f"{source.table}: a `select` joins {rows} more, and is trusted to carry them."
-            )
+            print_line(f"{source.table}: a `select` is trusted to carry {rows} more.")
         if names := source.left_out_names:
             listed = ", ".join(f"{quote_value(entry.name)} {entry.rows:,}" for entry in names)
             print_line(f"{source.table}, left out by name: {listed}")

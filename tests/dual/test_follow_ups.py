@@ -35,7 +35,7 @@ FILE += '[[accept]]\noperation = "capture"\ndifference = "race"\nwhy = "not test
 def test_the_capture_of_a_voided_hold_is_found(copy_club):
     with DualRun(write_files(copy_club(), FILE)) as dual:
         for seed in (1, 2):
-            (scenario,) = dual.explore(seed, steps=600).scenarios
+            (scenario,) = dual.explore(seed, steps=2000).scenarios
             assert [(s.operation, s.old_outcome, s.new_outcome) for s in scenario.steps] == [
                 ("book", "ok", "ok"),
                 ("void", "ok", "ok"),

@@ -82,3 +82,21 @@ def test_rows_that_go_by_a_cascade_leave_their_sums(bills):
     with following(bills) as after:
         assert list(resyncs(after("DELETE FROM doc WHERE id = 1"))) == ["sold"]
     assert bills.target("SELECT * FROM sold") == [("8", "400")]
+
+
+def test_a_cascade_that_goes_on_into_another_joined_table_is_seen(bills):
+    bills.legacy("""
+    ALTER TABLE line ADD FOREIGN KEY (doc) REFERENCES doc (id) ON DELETE CASCADE;
+    ALTER TABLE fact ADD line int, ADD FOREIGN KEY (line) REFERENCES line (n) ON DELETE CASCADE;
+    UPDATE fact SET line = 1 WHERE doc = 2""")
+    with following(bills) as after:
+        assert "bill" in resyncs(after("DELETE FROM doc WHERE id = 1"))
+    assert bills.target("SELECT mail FROM bill WHERE id = 2") == [(None,)]
+
+
+def test_a_name_is_read_as_its_collation_reads_it(bills):
+    bills.legacy("ALTER TABLE fact MODIFY name varchar(9) COLLATE latin1_swedish_ci")
+    bills.legacy("UPDATE fact SET name = 'buüer' WHERE n = 1")  # in Swedish, ü is y
+    bills.use_mapping(MAPPING.replace('"said"', '"said", equal_ids = "one"'))
+    with following(bills) as after:
+        assert did(after("UPDATE fact SET said = 'olaf' WHERE n = 1")) == (0, 1, 0, 0)

@@ -2,6 +2,7 @@
 
 import pytest
 from pymysql.cursors import Cursor
+from saving import saved_as_suggested, saved_rows
 from small_tables import cannot_run, edit_mapping, fails, migrates, small_chunks, warned
 
 pytestmark = pytest.mark.servers
@@ -103,6 +104,75 @@ def test_chunks_and_a_missing_index_change_no_value(blank, monkeypatch, is_index
         blank.legacy("ALTER TABLE line DROP KEY doc")
     assert warned(blank, "check") == [("bill", "no_index")] * (not is_indexed)
     assert written(blank, "CONCAT(mail, cents)") == ["ida@1", "olaf@150", None]
+
+
+def test_a_value_of_any_type_can_be_counted(blank):
+    counted = 'columns.cents = { rule = "integer", from = "lines.at", aggregate = "count" }'
+    with_bills(blank, LINES, counted)
+    for kind in ("date", "binary(16)", "json"):
+        value = "'[]'" if kind == "json" else "'2025-01-01'"
+        blank.legacy(f"ALTER TABLE line ADD at {kind}; UPDATE line SET at = {value} WHERE n > 1")
+        assert written(blank, "cents") == ["1", "1", "0"]
+        blank.legacy("ALTER TABLE line DROP at")
+
+
+def test_a_name_that_no_row_has_is_warned_of(blank):
+    with_bills(blank, FACT, TOTAL.replace("total", "totl"))
+    assert warned(blank, "map", "--all") == [("bill", "unknown_name")]
+    assert warned(blank, "verify", "--all") == [("bill", "unknown_name")]
+
+
+def money(report):
+    entries = ((table["table"], m) for table in report["reconciliation"] for m in table["money"])
+    return [(table, m["column"], m["migrated"], m["left_out"]) for table, m in entries]
+
+
+def test_a_fallback_that_is_not_taken_is_not_called_migrated(blank):
+    with_bills(blank, FACT, TOTAL.replace('"fact.total"', '["fact.total", "fact.was"]'))
+    blank.legacy("INSERT INTO fact VALUES (9, 1, 'was', '999')")
+    assert money(migrates(blank, "--all")) == [("bill", "fact.total or fact.was", "718.64", "0.00")]
+
+
+def test_a_table_with_one_row_for_each_row_may_have_an_orphan_too(blank):
+    one_line = 'join.lines = { table = "line", on = { n = "id" } }'
+    with_bills(blank, one_line, SUM.replace('aggregate = "sum", ', ""))
+    blank.legacy("INSERT INTO line VALUES (99, 1, 700, 'EUR')")
+    assert money(migrates(blank, "--all")) == [("line", "price", "1.51", "700.00")]
+    assert ("line", "orphaned_amount") in warned(blank, "verify", "--all")
+
+
+def test_an_amount_that_counts_twice_is_warned_of(blank):
+    with_bills(blank, LINES.replace('doc = "id"', 'money = "login"'), SUM)
+    blank.legacy(
+        "ALTER TABLE line ADD KEY (money); UPDATE doc SET login = IF(id = 3, 'EUR', 'JPY')"
+    )
+    assert written(blank, "cents") == ["150", "150", "1"]
+    report = blank.passes("verify", "--all", "--json").json
+    assert [(w["kind"], w["rows"]) for w in report["warnings"]] == [("shared_amount", 1)]
+
+
+def test_an_amount_that_another_join_takes_is_no_orphan(blank):
+    by_number = 'join.other = { table = "line", on = { n = "id" }, many = true }'
+    as_mail = SUM.replace("cents", "mail").replace("lines", "other")
+    with_bills(blank, LINES, SUM, by_number, as_mail)
+    blank.target("ALTER TABLE bill MODIFY mail bigint")
+    blank.legacy("UPDATE line SET doc = NULL, price = 1")
+    assert migrates(blank, "--all")["warnings"] == []
+
+
+def test_a_masked_sample_keeps_no_number_of_a_name_that_holds_no_money(blank):
+    with_bills(
+        blank, FACT, TOTAL, 'columns.mail = { rule = "text", from = "fact.prefs", path = "$.a" }'
+    )
+    edit_mapping(blank, 'columns.id = "id"', 'columns.id = "id"\ncolumns.phone = "fact.phone"')
+    blank.target("ALTER TABLE bill ADD phone text")
+    blank.legacy(
+        """INSERT INTO fact VALUES (8, 1, 'prefs', '{"a": 1}'), (9, 1, 'phone', '4917155501')"""
+    )
+    saved_as_suggested(blank, "--all")
+    said = {name: value for _, _, name, value in saved_rows("fact")}
+    assert (said["total"], len(said["phone"])) == ("4", 10)
+    assert said["phone"] != "4917155501"
 
 
 def test_workers_share_the_search_for_fatal_rows(blank, monkeypatch):
@@ -231,27 +301,44 @@ def test_a_wrong_join_is_named(blank, lines, message):
     assert message in cannot_run(blank, "map", "--all")
 
 
+WITH_IDS = """
+CREATE TABLE ids (old varchar(99) COLLATE utf8mb4_bin PRIMARY KEY, new char(26) NOT NULL);
+CREATE TABLE t (n int PRIMARY KEY, owner char(26), label text)"""
+PARTS = """
+[identities.party]
+table = "ids"
+legacy_id = "old"
+canonical_id = "new"
+mint = { namespace = "party", at = 2026-01-01T00:00:00Z }
+[tables.t]
+from = "t"
+key = "n"
+columns.n = "n"
+columns.owner = { rule = "identity", parts = ["a", "b"], of = "party" }
+columns.label = { rule = "concat", parts = ["a", "b"], separator = "/" }
+"""
+
+
+def test_each_part_of_an_id_is_compared_under_its_own_collation(any_blank):
+    any_blank.legacy(f"""
+    CREATE TABLE t (n int PRIMARY KEY, a varchar(9) {CI}, b varchar(9) COLLATE utf8mb4_bin);
+    INSERT INTO t VALUES (1, 'ulm', 'x'), (2, 'ulm ', 'x'), (3, 'ULM', 'x'), (4, 'ulm', 'X')""")
+    any_blank.target(WITH_IDS)
+    any_blank.use_mapping(PARTS)
+    assert fails(any_blank, "map", "--all") == [("owner", "equal_ids", 3)]
+    any_blank.use_mapping(PARTS.replace("mint =", 'equal_ids = "one"\nmint ='))
+    migrates(any_blank, "--all")
+    parties = "SELECT GROUP_CONCAT(n ORDER BY n) FROM t GROUP BY owner ORDER BY 1"
+    assert any_blank.target(parties) == [("1,2,3",), ("4",)]
+
+
 def test_two_different_keys_of_parts_never_give_one_id(any_blank):
     any_blank.legacy(f"""
     CREATE TABLE t (n int PRIMARY KEY, a varchar(9) {CI}, b varchar(9) {CI});
     INSERT INTO t VALUES (1, '1', '23'), (2, '12', '3'), (3, '1,2', '3'), (4, '1', '2,3'),
       (5, '1:2', ''), (6, '', '1:2'), (7, '1', '23'), (8, NULL, '3')""")
-    any_blank.target("""
-    CREATE TABLE ids (old varchar(99) COLLATE utf8mb4_bin PRIMARY KEY, new char(26) NOT NULL);
-    CREATE TABLE t (n int PRIMARY KEY, owner char(26), label text)""")
-    any_blank.use_mapping("""
-        [identities.party]
-        table = "ids"
-        legacy_id = "old"
-        canonical_id = "new"
-        mint = { namespace = "party", at = 2026-01-01T00:00:00Z }
-        [tables.t]
-        from = "t"
-        key = "n"
-        columns.n = "n"
-        columns.owner = { rule = "identity", parts = ["a", "b"], of = "party" }
-        columns.label = { rule = "concat", parts = ["a", "b"], separator = "/" }
-    """)
+    any_blank.target(WITH_IDS)
+    any_blank.use_mapping(PARTS)
     migrates(any_blank, "--all")
     rows = "SELECT GROUP_CONCAT(n ORDER BY n), MIN(label) FROM t GROUP BY owner ORDER BY 1"
     assert any_blank.target(rows) == [

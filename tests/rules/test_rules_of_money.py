@@ -124,7 +124,7 @@ def test_marks_are_read_only_in_the_stated_form():
     assert read(texts, **german) == plain
     unfit = ["2.30", "1.2345", "1234.567", "0.100", ".100", "1,", ",5", "1,2,3", "1,2.345", "1e3"]
     assert set(read([*unfit, "", "X1", "X.100", "1.10X", "1,X"], **german)) == {Case.NOT_A_NUMBER}
-    assert read(["7,5", "7.5"], decimal_mark=",") == ["7.5", Case.NOT_A_NUMBER]
+    assert read(["7,5", "7.5", "7 500"], decimal_mark=",") == ["7.5", *[Case.NOT_A_NUMBER] * 2]
     assert read(["1'250.75", "1,250.75"], thousands_mark="'") == ["1250.75", Case.NOT_A_NUMBER]
 
 
