@@ -1,5 +1,7 @@
 """`explore` finds a bug that needs three operations on one row, and that no branch leads to."""
 
+import gc
+
 import pytest
 from club import write_files
 
@@ -32,7 +34,7 @@ FILE += '[[accept]]\noperation = "capture"\ndifference = "race"\nwhy = "not test
 
 
 @pytest.mark.long
-def test_the_capture_of_a_voided_hold_is_found(copy_club):
+def test_the_capture_of_a_voided_hold_is_found(copy_club, caplog):
     with DualRun(write_files(copy_club(), FILE)) as dual:
         for seed in (1, 2):
             (scenario,) = dual.explore(seed, steps=2000).scenarios
@@ -41,3 +43,6 @@ def test_the_capture_of_a_voided_hold_is_found(copy_club):
                 ("void", "ok", "ok"),
                 ("capture", "refused", "ok"),
             ]
+    del dual
+    gc.collect()  # a session that is left open would log a lost connection now
+    assert caplog.records == []
