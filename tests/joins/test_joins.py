@@ -160,6 +160,19 @@ def test_an_amount_that_another_join_takes_is_no_orphan(blank):
     assert migrates(blank, "--all")["warnings"] == []
 
 
+def test_a_join_that_reads_no_amount_does_not_make_an_orphan_owned(blank):
+    lines = """[tables.item]
+        from = "line"
+        key = "n"
+        ignore = ["price", "money"]
+        join.fact = { table = "fact", on = { doc = "doc" }, name = "name", value = "said" }
+        columns = { n = "n", note = "fact.note" }"""
+    with_bills(blank, FACT, TOTAL, lines)
+    blank.target("CREATE TABLE item (n int PRIMARY KEY, note text)")
+    blank.legacy("DELETE FROM doc WHERE id = 1")
+    assert [w["kind"] for w in migrates(blank, "--all")["warnings"]] == ["orphaned_amount"]
+
+
 def test_a_masked_sample_keeps_no_number_of_a_name_that_holds_no_money(blank):
     with_bills(
         blank, FACT, TOTAL, 'columns.mail = { rule = "text", from = "fact.prefs", path = "$.a" }'
