@@ -13,6 +13,8 @@ import pytest
 from manual_pages import assert_shows, blocks
 from saving import files, loaded
 
+from fixture.dual import DualRun
+
 pytestmark = pytest.mark.servers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -160,30 +162,40 @@ def test_a_masked_sample_has_just_its_joined_rows_and_maps_and_verifies(shop):
     }
 
 
-DUAL = '''format = 1
+DUAL = """format = 1
 sample = "shop-sample"
 mapping = "examples/shop/mapping.toml"
-[operations.add_line]
-inputs = { order = { integer = [9, 9] }, euros = { integer = [1, 9] } }
-old.sql = "INSERT INTO items VALUES (9999, :order, :euros, 0)"
-new.sql = """
-INSERT INTO order_lines VALUES (9999, :order, :euros * 100);
-UPDATE orders SET line_count = line_count + 1, lines_minor = lines_minor + :euros * CENTS
-WHERE id = :order"""
-[[scenarios]]
-name = "a line is added"
-steps = [{ do = "add_line", with = { order = 9, euros = 3 }, expect = "ok" }]
-'''
+"""
+LINE = "INSERT INTO items VALUES (9999, 9, 3, 0)"
+NEW_LINE = (
+    "INSERT INTO order_lines VALUES (9999, 9, 300);"
+    "UPDATE orders SET line_count = line_count + 1, lines_minor = lines_minor + 300 WHERE id = 9"
+)
+NEW_TOTAL = "UPDATE orders SET total_minor = 500 WHERE id = 9"
+META_ROW = "INSERT INTO postmeta VALUES (9999, 9, '{}', '1')".format
+# The old side, the new side, and the table and kind of what differs.
+STEPS = [
+    (LINE, NEW_LINE, []),
+    (LINE, NEW_LINE.replace("+ 300", "+ 301"), [("orders", "amount")]),
+    (f"{LINE}; {META_ROW('_refund')}", NEW_LINE, [("postmeta", "only_old_inserted")]),
+    (
+        f"{LINE}; UPDATE users SET password_hash = 'x' LIMIT 1",
+        NEW_LINE,
+        [("users", "only_old_updated")],
+    ),
+    ("UPDATE postmeta SET meta_value = '5' WHERE meta_id = 47", NEW_TOTAL, []),
+    (META_ROW("_total"), "DO 0", [("orders", "unmappable")]),
+]
 
 
 @pytest.mark.long
-def test_a_dual_run_compares_a_sum_over_a_joined_table(shop):
+def test_a_dual_run_compares_what_a_join_takes_and_excuses_no_other_write(shop):
     follow_readme(shop, "save")
-    outcomes = {}
-    for cents in ("100", "101"):
-        text = DUAL.replace("CENTS", cents)
-        (shop.folder / "dual.toml").write_text(text, encoding="utf-8")
-        ran = shop.run("dual", "run", "dual.toml", "--json")
-        assert ran.code < 2, ran.out
-        outcomes[cents] = ran.findings
-    assert outcomes == {"100": [], "101": [("orders", "lines_minor", "amount", 1)]}
+    text = DUAL
+    for n, (old, new, _) in enumerate(STEPS):
+        text += f'[operations.step{n}]\nold.sql = "{old}"\nnew.sql = "{new}"\n'
+        text += f'[[scenarios]]\nname = "{n}"\nsteps = [{{ do = "step{n}", expect = "ok" }}]\n'
+    (shop.folder / "dual.toml").write_text(text, encoding="utf-8")
+    with DualRun(shop.folder / "dual.toml") as dual:
+        found = [[(f.table, f.kind) for f in dual.run(str(n)).findings] for n in range(len(STEPS))]
+    assert found == [differences for *_, differences in STEPS]

@@ -2,7 +2,7 @@
 
 import pytest
 from pymysql.cursors import Cursor
-from saving import saved_as_suggested, saved_rows
+from saving import add_to_mapping, saved_as_suggested, saved_rows
 from small_tables import cannot_run, edit_mapping, fails, migrates, small_chunks, warned
 
 pytestmark = pytest.mark.servers
@@ -186,6 +186,66 @@ def test_a_masked_sample_keeps_no_number_of_a_name_that_holds_no_money(blank):
     said = {name: value for _, _, name, value in saved_rows("fact")}
     assert (said["total"], len(said["phone"])) == ("4", 10)
     assert said["phone"] != "4917155501"
+
+
+@pytest.mark.parametrize("kind", ["bigint", "decimal(20,0)", "text"])
+def test_each_name_is_masked_like_a_column_of_its_own(blank, kind):
+    rules = [
+        'columns.mail = { rule = "text", from = "fact.phone" }',
+        'columns.dob = { rule = "datetime", from = "fact.dob", unit = "seconds" }',
+        'columns.paid = { rule = "datetime", from = "fact.paid", unit = "seconds" }',
+    ]
+    with_bills(blank, FACT, TOTAL, *rules[: 3 if kind == "bigint" else 1])
+    if kind == "bigint":
+        blank.target("ALTER TABLE bill ADD dob datetime, ADD paid datetime")
+    blank.legacy(
+        f"DELETE FROM fact; ALTER TABLE fact MODIFY said {kind}; INSERT INTO fact VALUES "
+        "(1, 1, 'total', 714), (2, 1, 'phone', 4917155501), (3, 1, 'dob', 864000000), "
+        "(4, 1, 'paid', 864000000)"
+    )
+    blank.setenv(AC15_MASK_KEY="a key that repeats")
+    masks, _ = saved_as_suggested(blank, "--all")
+    assert masks["fact.said"] == {"by": "name", "keep": ["total"], "else": "scramble"}
+    said = {name: int(value) for _, _, name, value in saved_rows("fact")}
+    assert said["total"] == 714
+    assert (said["phone"] - 4917155501) % 86400  # it is not moved like a date
+    if kind == "bigint":
+        assert (said["dob"] % 86400, said["paid"] % 86400) == (0, 0)
+        assert len({said["dob"], said["paid"], 864000000}) == 3
+
+
+def test_amounts_in_text_that_are_added_up_stay_in_a_masked_sample(blank):
+    with_bills(blank, LINES, SUM)
+    blank.legacy("ALTER TABLE line MODIFY price text")
+    blank.target("CREATE TABLE sold (doc int PRIMARY KEY, cents int)")
+    add_to_mapping(
+        blank,
+        """
+        [tables.sold]
+        from = "line"
+        group_by = "doc"
+        key = "doc"
+        ignore = ["n", "money"]
+        columns.doc = "doc"
+        columns.cents = { rule = "money", from = "price", aggregate = "sum", scale = 2 }""",
+    )
+    saved_as_suggested(blank, "--all")
+    assert [row[2] for row in saved_rows("line")] == ["0.005", "0.005", "1.5"]
+
+
+def test_a_row_that_belongs_to_no_month_is_not_set_aside(blank):
+    blank.legacy("CREATE TABLE t (at date); INSERT INTO t VALUES ('2025-01-05'), ('2025-01-00')")
+    blank.target("CREATE TABLE t (month date PRIMARY KEY, n int)")
+    blank.use_mapping("""
+        [tables.t]
+        from = "t"
+        group_by = "month"
+        key = "month"
+        set_aside = { bad_date = 9, null_refused = 9 }
+        columns.month = { rule = "datetime", from = "at", floor = "month" }
+        columns.n = { rule = "integer", from = "at", aggregate = "count" }
+    """)
+    assert ("month", "bad_date", 1) in fails(blank, "map", "--all")
 
 
 def test_workers_share_the_search_for_fatal_rows(blank, monkeypatch):
