@@ -18,7 +18,7 @@ from ledger import create_legacy, create_target, run
 from ledger_sql import LEDGER, LEGACY
 from measure import AC15, SERVER_OPTIONS, Results
 
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 from fixture.sandbox.mysql import MySQLServer, mysql_server
 
 ROWS, USERS, ROUNDS = 500_000, 20_000, 3
@@ -70,7 +70,7 @@ def background_writes(server: MySQLServer) -> Iterator[None]:
 
     def write() -> None:
         started, rows = time.monotonic(), 0
-        with Session("benchmark", server.endpoint, LEGACY, writer=True) as session:
+        with MySQLSession("benchmark", server.endpoint, LEGACY, writer=True) as session:
             while not stop.wait(started + rows / ROWS_A_SECOND - time.monotonic()):
                 ids = ", ".join(map(str, chance.sample(range(1, ROWS), half)))
                 session.run(f"UPDATE {LEDGER} SET money = money + 1 WHERE id IN ({ids})")

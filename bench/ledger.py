@@ -3,7 +3,7 @@
 from ledger_sql import LEDGER, LEGACY, TARGET
 
 from fixture import Migration, Settings
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 from fixture.db.settings import Endpoint
 from fixture.mapping.file import BUILTIN, MappingFile
 from fixture.twins.ids import ulid_sql
@@ -12,7 +12,7 @@ from fixture.usersql.script import statements
 
 def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, ...]]:
     """Returns the rows of all the statements."""
-    with Session("benchmark", endpoint, database, writer=True) as session:
+    with MySQLSession("benchmark", endpoint, database, writer=True) as session:
         rows = [row for text in sql for row in session.rows(text, tolerate=range(10_000))]
         session.commit()
     return rows

@@ -1,4 +1,8 @@
-"""Real servers, started once for each test process. AC15_TEST_SERVER picks the MySQL version."""
+"""Real servers, started once for each test process.
+
+AC15_TEST_SERVER and AC15_TEST_POSTGRES pick their versions. With AC15_TEST_TARGET=postgresql, every
+site has a PostgreSQL target.
+"""
 
 import gc
 import os
@@ -7,10 +11,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from sites import Site
+from postgres_sites import PostgresSite
+from sites import ON_POSTGRES, Site
 
 from fixture.sandbox.mysql import mysql_server
-from fixture.sandbox.postgres import postgres_server
+from fixture.sandbox.postgres import PostgresServer, postgres_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -64,17 +69,23 @@ def second_server():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with postgres_server() as running:
+    with postgres_server(os.environ.get("AC15_TEST_POSTGRES")) as running:
         yield running
 
 
 @pytest.fixture
-def make_site(monkeypatch, capsys, tmp_path):
+def make_site(request, monkeypatch, capsys, tmp_path):
     """`make_site(target_server, legacy_server)` gives two empty databases, and sets AC15_*."""
     sites = []
 
     def make(target, legacy=None):
-        sites.append(Site(target, legacy or target, monkeypatch, capsys, tmp_path))
+        rest = legacy or target, monkeypatch, capsys, tmp_path
+        if isinstance(target, PostgresServer):
+            sites.append(PostgresSite(target, *rest, translates=False))
+        elif ON_POSTGRES:
+            sites.append(PostgresSite(request.getfixturevalue("postgres"), *rest, translates=True))
+        else:
+            sites.append(Site(target, *rest))
         return sites[-1]
 
     yield make
@@ -93,7 +104,16 @@ def site(blank):
     return blank.with_sample()
 
 
-@pytest.fixture(params=["one server", pytest.param("two servers", marks=pytest.mark.long)])
+@pytest.fixture
+def pg(make_site, postgres, server):
+    """A site whose target is PostgreSQL, and takes PostgreSQL's own SQL."""
+    return make_site(postgres, server)
+
+
+LAYOUTS = ["one server", pytest.param("two servers", marks=pytest.mark.long)]
+
+
+@pytest.fixture(params=["postgresql"] if ON_POSTGRES else LAYOUTS)
 def any_blank(request, make_site, server):
     apart = request.param == "two servers"
     return make_site(server, request.getfixturevalue("second_server") if apart else server)

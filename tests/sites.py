@@ -13,6 +13,7 @@ from fixture.sandbox.sample import fill_legacy
 LEGACY, TARGET = "finance_bk", "yuansiwei_2026"
 LEAST_PRIVILEGES = "SELECT, INSERT, UPDATE, DELETE, CREATE, CREATE TEMPORARY TABLES"
 HEADER = f'format = 1\n[databases]\nlegacy = "{LEGACY}"\ntarget = "{TARGET}"\n'
+ON_POSTGRES = os.environ.get("AC15_TEST_TARGET") == "postgresql"
 
 
 class Database:
@@ -56,6 +57,10 @@ class Database:
         by_table = {name: self(f"SELECT * FROM `{name.replace('`', '``')}`") for name in tables}
         return {name: sorted(rows, key=repr) for name, rows in by_table.items() if rows}
 
+    def close(self):
+        if self.connection.open:
+            self.connection.close()
+
 
 @dataclass
 class Outcome:
@@ -82,7 +87,7 @@ class Site:
         self.server, self.legacy_server = server, legacy_server
         self.folder, self._monkeypatch, self._capsys = folder, monkeypatch, capsys
         self.legacy = Database(legacy_server.endpoint, LEGACY)
-        self.target = Database(server.endpoint, TARGET)
+        self.target = self._open_target()
         monkeypatch.chdir(folder)
         for name in list(os.environ):
             if name.startswith("AC15_") and not name.startswith(("AC15_TEST", "AC15_MYSQLD")):
@@ -92,6 +97,9 @@ class Site:
             self.setenv(
                 **{k.replace("_DB_", "_LEGACY_"): v for k, v in legacy_server.env().items()}
             )
+
+    def _open_target(self):
+        return Database(self.server.endpoint, TARGET)
 
     def setenv(self, **variables):
         for name, value in variables.items():
@@ -145,6 +153,5 @@ class Site:
         return outcome
 
     def close(self):
-        for database in (self.legacy, self.target):
-            if database.connection.open:
-                database.connection.close()
+        self.legacy.close()
+        self.target.close()

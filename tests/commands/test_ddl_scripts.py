@@ -10,7 +10,7 @@ from sites import LEGACY, TARGET, Database
 
 from fixture.commands.ddl.folding import Unfoldable, fold_into_creates
 from fixture.commands.ddl.plan import read_plan
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 from fixture.errors import Ac15Error
 
 pytestmark = pytest.mark.servers
@@ -177,7 +177,7 @@ def test_a_run_that_dies_leaves_only_drafts_and_the_next_drops_them(blank, monke
     script = """CREATE TABLE kept (id int PRIMARY KEY); ALTER TABLE kept ADD v int;
         CREATE TABLE t (id int, CONSTRAINT fk FOREIGN KEY (id) REFERENCES kept (id));
         ALTER TABLE t ADD v int UNIQUE"""
-    send = Session.send
+    send = MySQLSession.send
 
     def die_at_alter(session, sql):
         if sql.startswith(b"ALTER"):
@@ -185,7 +185,7 @@ def test_a_run_that_dies_leaves_only_drafts_and_the_next_drops_them(blank, monke
         send(session, sql)
 
     with monkeypatch.context() as patched:
-        patched.setattr(Session, "send", die_at_alter)
+        patched.setattr(MySQLSession, "send", die_at_alter)
         blank.refuses(2, *write(blank, script))
     assert [table[:11] for table in definitions(blank.target)] == ["ac15_draft_", "kept"]
     blank.passes("ddl", "s.sql")
@@ -260,7 +260,7 @@ def test_random_scripts_give_the_servers_tables(blank):
 def test_a_damaged_script_gives_tables_or_a_refusal(blank):
     chance = random.Random(1)
     words = [*re.findall(r"\w+|\S", ONLY_CREATE + CHANGES), "\udcff", "\0", "\nDELIMITER ", "#"]
-    with Session("target", blank.server.endpoint, None) as reader:
+    with MySQLSession("target", blank.server.endpoint, None) as reader:
         for _ in range(1500):
             pieces = re.findall(r"\w+|\W", chance.choice([ONLY_CREATE, CHANGES]))
             for _ in range(chance.randint(1, 3)):

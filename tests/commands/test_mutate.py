@@ -75,11 +75,11 @@ def test_a_mutant_that_the_data_cannot_show_is_not_reached(small):
 
 
 def test_a_verifier_that_ignores_a_column_lets_mutants_survive(small, monkeypatch):
-    exact = row_comparer.identical
+    exact = row_comparer.RowComparer._column_is_equal
     monkeypatch.setattr(
-        row_comparer,
+        row_comparer.RowComparer,
         exact.__name__,
-        lambda stored, *rest: "TRUE" if "creator" in stored else exact(stored, *rest),
+        lambda self, value: "TRUE" if value.column.name == "creator" else exact(self, value),
     )
     outcome = small.run("mutate", "--json")
     assert (outcome.code, outcome.findings) == (1, [("t", "creator", "survived", 0)] * 2)

@@ -10,7 +10,7 @@ from sites import Database
 from small_tables import one_table
 
 from fixture.db.digests import table_digest_sql
-from fixture.db.schema import read_table
+from fixture.db.mysql.schema import read_table
 
 pytestmark = pytest.mark.servers
 

@@ -3,7 +3,7 @@
 import pytest
 from small_tables import fails, migrates, one_table, section, small_chunks
 
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 
 pytestmark = pytest.mark.servers
 
@@ -216,7 +216,7 @@ def test_paging_a_composite_key_does_not_rescan_the_index(blank, monkeypatch):
 def test_a_query_during_a_stream_is_an_error_and_not_a_short_result(blank, monkeypatch):
     small_chunks(monkeypatch)
     one_table(blank, "id INT PRIMARY KEY", rows="(1), (2), (3), (4), (5)")
-    with Session("legacy", blank.server.endpoint, blank.legacy.name) as session:
+    with MySQLSession("legacy", blank.server.endpoint, blank.legacy.name) as session:
         blocks = session.stream("SELECT id FROM t ORDER BY id")
         assert next(blocks) == [("1",), ("2",)]
         with pytest.raises(RuntimeError, match="while it streams"):

@@ -11,7 +11,7 @@ from waiting import wait_until
 
 from fixture.binlog.images import LoggedRows
 from fixture.binlog.server import end_of_log
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 from fixture.follow.changes import ChangeCollector
 
 pytestmark = [pytest.mark.servers, pytest.mark.long]
@@ -213,7 +213,7 @@ def test_an_xa_transaction_counts_when_it_commits(shop):
 def logged_but_invisible(site, sql):
     """The log has the change, and no SELECT sees it yet."""
     writer = Database(site.legacy_server.endpoint)
-    with Session("legacy", site.legacy_server.endpoint, LEGACY) as session, writer.connection:
+    with MySQLSession("legacy", site.legacy_server.endpoint, LEGACY) as session, writer.connection:
         before, thread = end_of_log(session), threading.Thread(target=writer, args=[sql])
         with setting(site, "binlog_group_commit_sync_delay", 1_000_000):
             thread.start()

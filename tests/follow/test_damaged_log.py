@@ -12,8 +12,8 @@ from fixture.binlog.rewriter import EventRewriter
 from fixture.binlog.server import end_of_log
 from fixture.binlog.statements import LoggedStatement
 from fixture.binlog.values import UnreadableRows
-from fixture.db.schema import read_table
-from fixture.db.session import Session
+from fixture.db.mysql.schema import read_table
+from fixture.db.mysql.session import MySQLSession
 from fixture.errors import Ac15Error
 
 pytestmark = pytest.mark.sweep
@@ -81,7 +81,7 @@ def test_damaged_events_end_in_rows_or_our_own_error(logged, monkeypatch):
     logged.legacy(f"CREATE TABLE t ({columns}, j json, n bit(9), s set('a'), h time(2), f float)")
     changes = f"""INSERT INTO t VALUES {row}, {row}; UPDATE t SET j = JSON_SET(j, '$[0]', 7);
         DELETE FROM t; ALTER TABLE t COMMENT 'c';"""
-    with Session("legacy", logged.server.endpoint, LEGACY) as session:
+    with MySQLSession("legacy", logged.server.endpoint, LEGACY) as session:
         table, log, start = (
             read_table(session.rows, "t"),
             BinaryLog(session, 0),

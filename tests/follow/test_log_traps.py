@@ -16,8 +16,8 @@ from fixture.binlog.images import LoggedRows
 from fixture.binlog.rewriter import EventRewriter
 from fixture.binlog.statements import LoggedStatement
 from fixture.binlog.values import UnreadableRows
-from fixture.db import schema
-from fixture.db.session import Session
+from fixture.db.mysql import schema
+from fixture.db.mysql.session import MySQLSession
 from fixture.errors import Ac15Error
 
 pytestmark = pytest.mark.servers
@@ -27,7 +27,7 @@ BODY_OFFSET = 19
 
 
 def session_of(site):
-    return Session("legacy", site.legacy_server.endpoint, LEGACY)
+    return MySQLSession("legacy", site.legacy_server.endpoint, LEGACY)
 
 
 def is_mariadb(site):

@@ -5,6 +5,7 @@ from following import MAPPING, all_verifies, did, following, resyncs, with_shop
 from small_tables import one_table, section
 
 from fixture import Ac15Error
+from fixture.db.failures import ErrorKind
 from fixture.db.session import ServerWarning
 
 pytestmark = pytest.mark.servers
@@ -227,12 +228,12 @@ def test_a_text_id_that_legacy_holds_equal_to_another_is_not_made_a_second_party
 
 def test_an_alter_that_is_under_way_is_waited_out(shop, monkeypatch):
     def being_altered(*_):
-        raise ServerWarning(1684, "Its definition is being modified.")
+        raise ServerWarning(1684, "Its definition is being modified.", ErrorKind.TRANSIENT)
 
     monkeypatch.setattr("fixture.commands.follow.PAUSE_SECONDS", 0)
     with following(shop) as after:
         with monkeypatch.context() as patched:
-            patched.setattr("fixture.db.schema.read_table", being_altered)
+            patched.setattr("fixture.db.mysql.schema.read_table", being_altered)
             round_ = after("ALTER TABLE line COMMENT = 'x'; DELETE FROM line WHERE id = 1")
         assert [warning.kind for warning in round_.warnings] == ["interrupted"]
         assert did(after()) == (0, 0, 1, 0)

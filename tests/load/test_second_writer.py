@@ -10,10 +10,12 @@ import pytest
 from second_writer import race, watching
 from small_tables import section
 
+from fixture.db.mysql.writes import upsert_sql
+from fixture.db.session import ServerError
 from fixture.load.children import ChildGuard
 from fixture.load.row_sender import RowSender
 from fixture.report.findings import Finding, Refused
-from fixture.sink import ErrorKind, SinkError, TableSink
+from fixture.sink import ErrorKind
 
 pytestmark = pytest.mark.servers
 
@@ -203,9 +205,8 @@ def test_no_committed_row_is_lost_at_seeded_boundaries(blank, command):
 
 def counted_upsert(self, columns, rows):
     """An identical row counts 0 and a changed one 2, so together they pass for two new ones."""
-    sink = TableSink(self._session.connection, self.table.name, "upsert", ["id"], encoded=True)
-    if sink.send_tuples(columns, self.parameters(columns, rows)).affected != len(rows):
-        raise SinkError(ErrorKind.TRANSIENT, "another writer took a key.")
+    if rows and self._session.run(upsert_sql(self.table, columns, rows)) != len(rows):
+        raise ServerError(1062, "another writer took a key.", ErrorKind.TRANSIENT)
 
 
 def look_then_delete(self, keys, deferred=()):

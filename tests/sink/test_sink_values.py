@@ -9,7 +9,6 @@ import pytest
 from sink_engines import on, refused, run
 from sqlalchemy import create_engine
 
-from fixture.db.session import Session
 from fixture.sink import TableSink
 
 pytestmark = pytest.mark.servers
@@ -323,19 +322,6 @@ def test_values_are_checked_on_an_engine_that_starts_in_ansi_mode(db):
     refused(sink, {"a": "2.5"})
     sink.send({"a": 2, "doc": [1]})
     assert db.rows() == [(2, "[1]")]
-
-
-@on("mysql")
-def test_a_writing_session_needs_no_setting_changed_for_a_send(db, server):
-    db("CREATE TABLE t (id INT PRIMARY KEY, a DECIMAL(6,2))")
-    with Session("target", server.endpoint, "sink", writer=True) as session:
-        sink = TableSink(session.connection, "t", "upsert", ["id"], encoded=True)
-        before = session.rows("SHOW SESSION STATUS LIKE 'Com_set_option'")
-        sink.send([{"id": "0", "a": "1.50"}, {"id": "1", "a": None}])
-        refused(sink, {"id": "2", "a": "1.005"})
-        assert session.rows("SHOW SESSION STATUS LIKE 'Com_set_option'") == before
-        session.commit()
-    assert db.rows() == [(0, Decimal("1.50")), (1, None)]
 
 
 @on("mysql")

@@ -15,7 +15,6 @@ from fixture.commands.idem.trials import upsert
 from fixture.db.columns import Column
 from fixture.db.sessions import Sessions
 from fixture.db.sql import literal
-from fixture.expected.values import identical
 from fixture.extract.reader import read_legacy_rows
 from fixture.load.mapper import Mapper
 from fixture.load.row_sender import RowSender
@@ -334,7 +333,7 @@ def test_both_halves_agree(server, bench, source, stored, rule, values, edges):
                     fitting.append((key, outcome))
             upsert(sender, ["id", "v"], fitting)
             read_back = writer.rows(
-                f"SELECT id, {column.target.as_text('v')}, {identical('v', column.target, 'e')}, e "
+                f"SELECT id, {column.target.as_text('v')}, {column.target.identical('v', 'e')}, e "
                 f"FROM t JOIN (SELECT id, {expected.value} AS e FROM {LEGACY}.t) e USING (id) "
                 "ORDER BY id",
                 BAD_DATA_WARNINGS,

@@ -8,7 +8,7 @@ from small_tables import fails, one_table
 import fixture.commands.map
 import fixture.commands.verify  # noqa: F401
 from fixture.db import bulk
-from fixture.db.session import Session
+from fixture.db.mysql.session import MySQLSession
 
 pytestmark = pytest.mark.servers
 
@@ -32,8 +32,8 @@ def test_a_reader_that_strips_spaces_is_caught(any_blank, monkeypatch):
 def test_a_stream_that_strips_spaces_is_caught(any_blank, monkeypatch):
     """The mapper streams a table that has a DOUBLE."""
     one_table(any_blank, "id INT PRIMARY KEY, v VARCHAR(9), d DOUBLE", rows="(1, 'a ', 0.1)")
-    original = Session.stream
-    monkeypatch.setattr(Session, "stream", lambda *a: stripped(original(*a)))
+    original = MySQLSession.stream
+    monkeypatch.setattr(MySQLSession, "stream", lambda *a: stripped(original(*a)))
     any_blank.passes("map", "--all")
     assert any_blank.target("SELECT v FROM t") == [("a",)]
     assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]
