@@ -1,10 +1,11 @@
 PYTHON ?= python3
 SERVERS ?= 8.0 9.6 mariadb
+POSTGRES ?= 15 16 17 18
 BIN := .venv/bin
 # A file's tests stay in one process, so that the servers which they share start once.
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo quick test long lint servers sweeps mutation wheel lowest bench picture
+.PHONY: demo quick test long lint servers postgres sweeps mutation wheel lowest bench picture
 
 demo: .venv/runtime
 	$(BIN)/ac15 demo
@@ -28,8 +29,14 @@ servers: .venv/dev
 	for server in $(SERVERS); do \
 		AC15_TEST_SERVER=$$server $(PYTEST) -m 'servers and not sweep' || exit; done
 
+# The tests that run on either engine, with PostgreSQL as the target.
+postgres: .venv/dev
+	for version in $(POSTGRES); do AC15_TEST_TARGET=postgresql AC15_TEST_POSTGRES=$$version \
+		$(PYTEST) -m 'engines and not sweep' || exit; done
+
 sweeps: .venv/dev
 	$(BIN)/pytest -n 2 -m sweep
+	AC15_TEST_TARGET=postgresql $(BIN)/pytest -n 2 -m 'engines and sweep'
 
 wheel: .venv/runtime
 	rm -rf build dist

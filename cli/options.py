@@ -180,3 +180,13 @@ def open_migration(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"
         )
         scope = Scope(flags["batch"], params, flags["all_rows"])
         yield Migration(flags["mapping"], execution=execution), scope
+
+
+target_engine_option = click.option(
+    "--target-engine",
+    type=click.Choice(["mysql", "postgresql"], case_sensitive=False),
+    default="mysql",
+    envvar="AC15_TARGET_ENGINE",
+    show_default=True,
+    help="The target's server. With mysql, it may be MariaDB.",
+)

@@ -23,7 +23,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 RAM_DISK, RAM_DISK_BYTES = Path("/dev/shm"), 4 * 2**30
-SERVER_FIXTURES = {"server", "second_server", "postgres", "make_site"}
+SERVER_FIXTURES = {"server", "second_server", "postgres", "make_site", "pg"}
 
 
 def pytest_configure():

@@ -5,7 +5,7 @@ import os
 import signal
 from itertools import count
 
-import pymysql
+from statement_hooks import around_statements
 
 from fixture.cli.main import main
 
@@ -15,17 +15,16 @@ def is_killed(is_the_moment):
 
     Returns False if no statement was picked, so that the command ran to its end.
     """
-    query = pymysql.Connection.query
 
-    def dying(connection, sql, unbuffered=False):
-        result = query(connection, sql, unbuffered)
-        if is_the_moment(str(sql)):
+    def dying(statement):
+        result = statement.send()
+        if is_the_moment(statement.sql):
             os.kill(os.getpid(), signal.SIGKILL)
         return result
 
     def command():
-        pymysql.Connection.query = dying
-        os._exit(main(["map", "--all", "--jobs", "1"]))
+        with around_statements(dying):
+            os._exit(main(["map", "--all", "--jobs", "1"]))
 
     process = multiprocessing.get_context("fork").Process(target=command)
     process.start()

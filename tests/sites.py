@@ -4,7 +4,9 @@ import json
 import os
 from dataclasses import dataclass
 
+import psycopg
 import pymysql
+import pytest
 from pymysql.constants import CLIENT
 
 from fixture.cli.main import main
@@ -14,6 +16,9 @@ LEGACY, TARGET = "finance_bk", "yuansiwei_2026"
 LEAST_PRIVILEGES = "SELECT, INSERT, UPDATE, DELETE, CREATE, CREATE TEMPORARY TABLES"
 HEADER = f'format = 1\n[databases]\nlegacy = "{LEGACY}"\ntarget = "{TARGET}"\n'
 ON_POSTGRES = os.environ.get("AC15_TEST_TARGET") == "postgresql"
+MYSQL_ONLY = pytest.mark.skipif(ON_POSTGRES, reason="it is about a MySQL target")
+# What either driver raises for a row that the server refuses.
+REFUSED = (pymysql.IntegrityError, pymysql.DataError, psycopg.IntegrityError, psycopg.DataError)
 
 
 class Database:
@@ -50,6 +55,9 @@ class Database:
     def value(self, sql, *parameters):
         ((value,),) = self(sql, *parameters)
         return value
+
+    def column_names(self, table):
+        return [row[0] for row in self(f"SHOW COLUMNS FROM {table}")]
 
     def contents(self):
         """Every row of every table that has any."""
@@ -100,6 +108,20 @@ class Site:
 
     def _open_target(self):
         return Database(self.server.endpoint, TARGET)
+
+    def connect_to_target(self):
+        """Another connection, like `target`."""
+        database = Database(self.server.endpoint)
+        database(f"USE {TARGET}")
+        return database
+
+    def crash_target_server(self):
+        """It has legacy's database too."""
+        self.server.kill()
+        self.server.start()
+        self.close()
+        self.legacy, self.target = Database(self.server.endpoint), self.connect_to_target()
+        self.legacy(f"USE {LEGACY}")
 
     def setenv(self, **variables):
         for name, value in variables.items():

@@ -16,7 +16,7 @@ def section(site, legacy, target=None, rows=None, *, name="t", key=("id",), more
     site.target(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({target or legacy})")
     if rows:
         site.legacy(f"INSERT INTO {name} VALUES {rows}")
-    copies = {row[0]: "" for row in site.target(f"SHOW COLUMNS FROM {name}")}
+    copies = dict.fromkeys(site.target.column_names(name), "")
     columns = "".join(
         f'{column} = {{ from = "{column}", {rule} }}\n' if rule else f'{column} = "{column}"\n'
         for column, rule in (copies | rules).items()

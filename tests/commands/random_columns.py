@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass, replace
 
+from sites import ON_POSTGRES
+
 ROWS = 5
 SPARES = 3
 
@@ -111,10 +113,12 @@ def enum(rng):
 
 def unusual(rng):
     times = ["-838:59:59", "-00:00:00.5", "00:00:00", "00:00:00.5", "24:00:00", "100:00:00"]
+    if ON_POSTGRES:  # its `time` is a time of day
+        times = ["23:59:59.9", "12:00:00", "00:00:00", "00:00:00.5", "10:00:00", "00:10:00"]
     legacy, pool = rng.choice(
         [
             ("year", [1901, 1970, 1999, 2000, 2001, 2024, 2069, 2155]),
-            ("time(1)", [*times, "00:00:01", "838:59:59"]),
+            ("time(1)", [*times, "00:00:01", "20:00:00" if ON_POSTGRES else "838:59:59"]),
             ("bit(9)", [0, 1, 2, 48, 49, 255, 256, 511]),
             ("set('a','b','c')", ["", "a", "b", "c", "a,b", "a,c", "b,c", "a,b,c"]),
         ]
@@ -216,7 +220,7 @@ def unix_time(rng):
 
 def near_texts(rng):
     legacy, target, _ = charsets(rng)
-    pool = ["e", "E", "e ", "e  ", " e", "e\t", "e\n", "e\0", "", " "]
+    pool = ["e", "E", "e ", "e  ", " e", "e\t", "e\n", "e\1" if ON_POSTGRES else "e\0", "", " "]
     old, new = rng.choices(["varchar(8)", "text"], k=2)
     return kept(rng, f"{old} {legacy}", f"{new} {target}", pool)
 

@@ -62,7 +62,7 @@ def test_every_kind_of_mutant_dies_on_the_sample(site, batch, kinds):
     # Apart from those that the server itself refuses, it is the verifier that notices.
     others = {(m["kind"], m["detail"][:4]) for m in killed if not m["detail"].startswith("verify")}
     assert others - {("NULL to ''", "map:"), ("'' to NULL", "map:")} == {("plain INSERT", "idem")}
-    assert all("1062" in m["detail"] for m in killed if m["kind"] == "plain INSERT")
+    assert all("uplicate" in m["detail"] for m in killed if m["kind"] == "plain INSERT")
     assert site.target.contents() == {}
     assert site.target("SHOW DATABASES LIKE %s", SCRATCH) == []
 

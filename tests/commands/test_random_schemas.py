@@ -4,7 +4,7 @@ import pytest
 from random_schemas import Schema, literal
 from small_tables import small_chunks
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.engines]
 
 # A TIME and a text as the key; a SET through `select`; an emoji in a UTF-16 ENUM.
 RARE = [1014, 1045, 1222]

@@ -6,13 +6,14 @@ import threading
 from contextlib import suppress
 from itertools import count
 
-import pymysql
 import pytest
 from following import following, with_shop
-from sites import LEGACY, TARGET, Database
+from sites import LEGACY, REFUSED
 from ulid import ULID
 
 from fixture import Migration
+
+pytestmark = pytest.mark.engines
 
 A, B, C = (f"REPEAT('{letter}', 32)" for letter in "abc")
 IN_LEGACY = [
@@ -52,7 +53,8 @@ IN_TARGET = [
     "UPDATE item SET price = price + IF(id = 1, 1, -1) WHERE id < 3",
     "UPDATE ids SET new = CONCAT(LEFT(new, 23), '{n}') WHERE old = 1",
     "UPDATE ids SET new = '01ARZ3NDEKTSV4RRFFQ69G5{n}' WHERE old = 2",
-    "UPDATE ids a JOIN ids b ON b.old = 2 SET a.new = b.new WHERE a.old = 1",
+    "UPDATE ids SET new = (SELECT new FROM (SELECT DISTINCT new FROM ids WHERE old = 2) b) "
+    "WHERE old = 1",
     "UPDATE ids SET old = old + 2; UPDATE ids SET old = 5 - old WHERE old < 5",
     "DELETE FROM ids WHERE old = 1",
 ]
@@ -100,7 +102,7 @@ def tampered(shop, seed):
         )[0]
         sides.add(side)
         side(f"SET foreign_key_checks = 0, sql_log_bin = {chance.randint(0, 1)}")
-        with suppress(pymysql.IntegrityError):
+        with suppress(*REFUSED):
             side(chance.choice(changes).format(n=chance.randint(100, 250)))
 
     with following(with_shop(shop), max_prune=100) as after:
@@ -142,13 +144,13 @@ def test_a_pass_means_that_the_target_is_right(logged, seed):
 @pytest.mark.parametrize("seed", trials(2, 100))
 def test_switching_early_verifies_the_target_as_it_was_at_ready(logged, seed):
     tampered(logged, 1_000 + seed)
-    stop, was_right, new_system = threading.Event(), [], Database(logged.server.endpoint)
-    new_system(f"USE {TARGET}; SET foreign_key_checks = 0")
+    stop, was_right, new_system = threading.Event(), [], logged.connect_to_target()
+    new_system("SET foreign_key_checks = 0")
     chance = random.Random(seed)
 
     def write(times):
         for _ in times:
-            with suppress(pymysql.IntegrityError, pymysql.DataError):
+            with suppress(*REFUSED):
                 new_system(chance.choice(IN_TARGET).format(n=chance.randint(100, 250)))
             if stop.wait(0.005):
                 return
@@ -167,6 +169,6 @@ def test_switching_early_verifies_the_target_as_it_was_at_ready(logged, seed):
         stop.set()
         if was_right:
             writer.join()
-        new_system.connection.close()
+        new_system.close()
     assert (report.passed, report.sealed) == (was_right == [True], bool(was_right)), report.findings
     assert report.legacy.database == LEGACY

@@ -2,35 +2,35 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from unittest.mock import patch
 
+import psycopg
 import pymysql
+from sites import ON_POSTGRES
+from statement_hooks import around_statements
 
 POLL_SECONDS = 0.004
-TURNED_AWAY = (1062, 1213, 1452)  # the key is taken; a deadlock's victim; the parent is gone
+# The key is taken; a deadlock's victim; the parent is gone.
+TURNED_AWAY = (1062, 1213, 1452, "23505", "40P01", "23503")
 
 
-@contextmanager
 def watching(before_statement):
     """Calls back with each statement of the command's writing connection, after its setup."""
-    query, writing = pymysql.Connection.query, []
 
-    def hooked(connection, sql, unbuffered=False):
-        text = sql if isinstance(sql, str) else sql.decode(errors="replace")
-        if connection in writing:
-            before_statement(text)
-        elif text == "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED":
-            writing.append(connection)
-        return query(connection, sql, unbuffered)
+    def hook(statement):
+        if statement.is_writers:
+            before_statement(statement.sql)
+        return statement.send()
 
-    with patch.object(pymysql.Connection, "query", hooked):
-        yield
+    return around_statements(hook)
 
 
-def until_set_or_blocked(event, database):
+def until_set_or_blocked(event, site, database):
     """Only two transactions take locks, so one that waits is the other thread's."""
     while not event.wait(POLL_SECONDS):
+        if ON_POSTGRES:
+            if site.has_lock_wait():
+                return
+            continue
         # Unlike information_schema.innodb_trx, this is never served from a cache.
         status = database("SHOW ENGINE INNODB STATUS")[0][2]
         if "\nLOCK WAIT " in status.partition("LIST OF TRANSACTIONS")[2]:
@@ -56,12 +56,12 @@ def race(site, arguments, sql, boundary, lingers):
             rows = site.target.value(f"{sql}; SELECT ROW_COUNT()")
             if lingers:
                 written.set()
-                until_set_or_blocked(ended, site.target)
+                until_set_or_blocked(ended, site, site.target)
             site.target("COMMIT")
             return rows != "0"
-        except pymysql.Error as error:
+        except (pymysql.Error, psycopg.Error) as error:
             site.target("ROLLBACK")
-            if error.args[0] not in TURNED_AWAY:
+            if (error.sqlstate if ON_POSTGRES else error.args[0]) not in TURNED_AWAY:
                 raise
             return False
         finally:
@@ -71,7 +71,7 @@ def race(site, arguments, sql, boundary, lingers):
         if len(statements) == boundary:
             writers.append(thread.submit(write))
         if writers:  # one that was blocked goes on as soon as it can, and ahead of the command
-            until_set_or_blocked(written, site.legacy)
+            until_set_or_blocked(written, site, site.legacy)
         statements.append(text)
 
     with ThreadPoolExecutor(1) as thread, watching(before_statement):

@@ -10,9 +10,8 @@ import threading
 from contextlib import suppress
 
 import psutil
-import pymysql
 import pytest
-from sites import LEGACY, TARGET, Database
+from statement_hooks import around_statements
 from waiting import has_lock_wait, wait_until
 
 from fixture import workers
@@ -25,7 +24,7 @@ pytestmark = pytest.mark.long
 CHUNK_ROWS, LEDGER_ROWS = 50, 300
 FORK = multiprocessing.get_context("fork")
 OF_THE_LEDGER = """book = (SELECT id FROM ac15_scopes s
-    WHERE JSON_VALUE(s.book, '$.table') = 't_user_expense_log')"""
+    WHERE s.book LIKE '%"table":"t_user_expense_log"%')"""
 MAP_ALL = ("map", "--all", "--jobs", "2")
 
 
@@ -53,65 +52,56 @@ def has_ended(process):
 
 def interrupted_map(point, fault):
     """Returns the exit status and the number of half-statements that the command got through."""
-    steps, connection_id = FORK.Value("i", 0, lock=False), FORK.Value("i", 0, lock=False)
+    steps, kill = FORK.Value("i", 0, lock=False), FORK.Array("c", 99, lock=False)
     turn, reached, resume = FORK.Lock(), FORK.Semaphore(0), FORK.Semaphore(0)
-    query = pymysql.Connection.query
 
-    def step(connection):
+    def step(statement):
         with turn:
             steps.value += 1
             is_the_point = steps.value == point
         if is_the_point:
-            connection_id.value = connection.thread_id()
+            kill.value = statement.kill.encode()
             reached.release()
             resume.acquire()
 
-    def counted(connection, sql, unbuffered=False):
-        if isinstance(sql, str) and sql.startswith(("SET", "SHOW", "SELECT @@")):
-            return query(connection, sql, unbuffered)
-        step(connection)
-        result = query(connection, sql, unbuffered)
-        step(connection)
+    def counted(statement):
+        if statement.sql.startswith(("SET", "SHOW", "SELECT @@")):
+            return statement.send()
+        step(statement)
+        result = statement.send()
+        step(statement)
         return result
 
     def command():
-        pymysql.Connection.query = counted
-        os._exit(main(list(MAP_ALL)))
+        with around_statements(counted):
+            os._exit(main(list(MAP_ALL)))
 
     process = FORK.Process(target=command)
     process.start()
     while process.is_alive():
         if reached.acquire(timeout=0.02):
             children = psutil.Process(process.pid).children()
-            fault(process.pid, connection_id.value)
+            fault(process.pid, kill.value.decode())
             resume.release()
             process.join()
             wait_until(lambda: all(map(has_ended, children)))  # noqa: B023
     return process.exitcode, steps.value
 
 
-def reconnect(site):
-    site.close()
-    for side, name in (("legacy", LEGACY), ("target", TARGET)):
-        setattr(site, side, Database(site.server.endpoint))
-        getattr(site, side)(f"USE {name}")
-
-
+@pytest.mark.engines
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("kind", ["kill -9", "killed connection", "server restart"])
 @pytest.mark.parametrize("points", [1, pytest.param(20, marks=pytest.mark.sweep)])
 def test_the_same_command_finishes_the_job_and_clean_undoes_it(chunked, kind, points):
     site = chunked
 
-    def fault(pid, connection_id):
+    def fault(pid, kill):
         if kind == "kill -9":
             os.kill(pid, signal.SIGKILL)
         elif kind == "killed connection":
-            site.target(f"KILL {connection_id}")
+            (site.legacy if kill.startswith("KILL") else site.target.as_superuser)(kill)
         else:
-            site.server.kill()
-            site.server.start()
-            reconnect(site)
+            site.crash_target_server()
 
     first_contents = site.target.contents()
     status, steps = interrupted_map(0, None)

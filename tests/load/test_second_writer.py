@@ -8,16 +8,19 @@ from typing import NamedTuple
 import pymysql
 import pytest
 from second_writer import race, watching
+from sites import MYSQL_ONLY
 from small_tables import section
 
 from fixture.db.mysql.writes import upsert_sql
 from fixture.db.session import ServerError
+from fixture.load import stored
 from fixture.load.children import ChildGuard
 from fixture.load.row_sender import RowSender
+from fixture.load.stored import select_columns
 from fixture.report.findings import Finding, Refused
 from fixture.sink import ErrorKind
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.engines]
 
 ACCOUNT = "id int PRIMARY KEY, no char(2) NOT NULL UNIQUE, owner int, amount int"
 SAMPLE = 'sample = { column = "owner", param = "owner" }'
@@ -141,7 +144,7 @@ class Track:
 
     def at_rows(self):
         """The boundaries before the statements that read, lock, write or release the rows."""
-        touching = re.compile(r"(?<!COLUMNS )(?<!INDEX )(FROM|INTO) (`\w+`\.)?`(acct|pay)`")
+        touching = re.compile(r"(?<!COLUMNS )(?<!INDEX )(FROM|INTO) (.\w+.\.)?[`\"](acct|pay)\b")
         boundaries, has_touched = [], False
         for position, sql in enumerate(self.statements):
             if touching.search(sql) or (has_touched and sql == "COMMIT"):
@@ -217,14 +220,27 @@ def look_then_delete(self, keys, deferred=()):
         self._delete(keys)
 
 
+LOOKS_FIRST = ChildGuard, "delete", look_then_delete
+
+
+def without_locks(session, selected, head, wheres):
+    return select_columns(session, selected, head, (w.removesuffix(" FOR UPDATE") for w in wheres))
+
+
 @pytest.mark.parametrize(
     ("command", "write", "mistake"),
     [
-        ("first map --all", "same and different row", (RowSender, "insert", counted_upsert)),
-        ("clean --all", "child by no, cascade", (ChildGuard, "delete", look_then_delete)),
-        ("prune", "child by no, set null", (ChildGuard, "delete", look_then_delete)),
+        pytest.param(
+            "first map --all",
+            "same and different row",
+            (RowSender, "insert", counted_upsert),
+            marks=MYSQL_ONLY,
+        ),
+        pytest.param("clean --all", "child by no, cascade", LOOKS_FIRST, marks=MYSQL_ONLY),
+        pytest.param("prune", "child by no, set null", LOOKS_FIRST, marks=MYSQL_ONLY),
+        ("clean --all", "edit of a leaving row", (stored, "select_columns", without_locks)),
     ],
-    ids=["upsert", "clean", "prune"],
+    ids=["upsert", "clean", "prune", "no lock"],
 )
 def test_the_races_find_a_writer_that_looks_first(blank, monkeypatch, command, write, mistake):
     monkeypatch.setattr(*mistake)

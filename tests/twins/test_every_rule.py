@@ -6,7 +6,7 @@ import pytest
 
 from fixture.mapping.declarations import BaseRule, Rule
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.engines]
 
 HEX = "0123456789abcdef" * 2
 # Legacy's type and value, the rule's options, the target's type and value, one of its mutants.

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.engines]
 
 USER = "01KDVDNA008SF7TZETHE0JKCCY"
 LOG = "t_user_expense_log"
@@ -150,7 +150,7 @@ def test_the_smallest_differences_are_caught(any_site):
         ("128", "café", "cafe"),
         ("134", "奖学金 😀", "奖学金 😁"),
     ):
-        written = any_site.target.connection.escape(actual)
+        written = any_site.legacy.connection.escape(actual)
         assert examples(damage(f"UPDATE {LOG} SET remark = {written} WHERE id = {row}")) == [
             (LOG, "remark", "differing", {"id": row}, {"expected": expected, "actual": actual})
         ]
