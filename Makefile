@@ -64,6 +64,7 @@ mutation: .venv/dev
 
 bench: .venv/dev
 	$(BIN)/python bench/run.py
+	$(BIN)/python bench/postgres.py
 	$(BIN)/python bench/joins.py
 	$(BIN)/python bench/follow.py
 	$(BIN)/python bench/reset.py

@@ -7,11 +7,14 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from fixture.sandbox.mysql import MySQLServer
+from fixture.sandbox.postgres import PostgresServer
 
 AC15 = str(Path(sys.executable).with_name("ac15"))
 
@@ -42,7 +45,7 @@ class Results:
     baseline's nth. So run them in turns.
     """
 
-    def __init__(self, *servers: MySQLServer) -> None:
+    def __init__(self, *servers: MySQLServer | PostgresServer) -> None:
         self._servers = servers
         self._runs: dict[str, dict[str, list[Seconds]]] = defaultdict(lambda: defaultdict(list))
         self._megabytes: dict[tuple[str, str], int] = {}
@@ -113,6 +116,10 @@ class Results:
 
 
 def _cpu_seconds_of(pid: int) -> float:
-    """The process's time in user and kernel mode, over all its threads."""
-    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(after_name[11]) + int(after_name[12])) / os.sysconf("SC_CLK_TCK")
+    """With its children, whether they run or have ended: PostgreSQL has one for each connection."""
+    server = psutil.Process(pid)
+    seconds = 0.0
+    for process in (server, *server.children()):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Also write a target.sql with legacy's own tables, for a move without a redesign.",
 )
-@target_engine_option
+@target_engine_option("mysql", envvar="AC15_TARGET_ENGINE")
 @click.option("--target-schema", metavar="NAME", help="In PostgreSQL. [default: public]")
 @click.option(
     "--pair",

@@ -182,11 +182,12 @@ def open_migration(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"
         yield Migration(flags["mapping"], execution=execution), scope
 
 
-target_engine_option = click.option(
-    "--target-engine",
-    type=click.Choice(["mysql", "postgresql"], case_sensitive=False),
-    default="mysql",
-    envvar="AC15_TARGET_ENGINE",
-    show_default=True,
-    help="The target's server. With mysql, it may be MariaDB.",
-)
+def target_engine_option(default: str | None, **more: Any) -> Callable[[F], F]:
+    return click.option(
+        "--target-engine",
+        type=click.Choice(["mysql", "postgresql"], case_sensitive=False),
+        default=default,
+        show_default=True,
+        help="The target's server. With mysql, it may be MariaDB.",
+        **more,
+    )

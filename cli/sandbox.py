@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
+from fixture.db.dialect import Engine
 from fixture.errors import printable
 
-from .options import json_flag
+from .options import json_flag, target_engine_option
 
 _PASSWORD_FILE_FIELDS = {
     "AC15_DB_PASS": "password_file",
@@ -18,9 +19,9 @@ _PASSWORD_FILE_FIELDS = {
 
 @click.group()
 def sandbox() -> None:
-    """Run a private MySQL server to try the commands on.
+    """Run private servers to try the commands on.
 
-    Its legacy database holds generated data, or a sample that `ac15 save` wrote.
+    The legacy database holds generated data, or a sample that `ac15 save` wrote.
     """
 
 
@@ -31,9 +32,10 @@ def sandbox() -> None:
     metavar="FOLDER",
     help="Load the sample that `ac15 save` wrote to this folder.",
 )
+@target_engine_option(None)
 @json_flag
-def up(sample: str | None, as_json: bool) -> None:
-    """Start the server, and print the variables to export.
+def up(sample: str | None, target_engine: Engine | None, as_json: bool) -> None:
+    """Start the sandbox, and print the variables to export.
 
     To start it and set them in this shell:
 
@@ -42,7 +44,7 @@ def up(sample: str | None, as_json: bool) -> None:
     """
     from fixture.sandbox import standing
 
-    server = standing.up(None if sample is None else Path(sample))
+    server = standing.up(None if sample is None else Path(sample), target_engine)
     if as_json:
         files = {
             _PASSWORD_FILE_FIELDS[variable]: file
@@ -54,7 +56,7 @@ def up(sample: str | None, as_json: bool) -> None:
         click.echo(f"export {name}={shlex.quote(value)}")
     for name, file in server.password_files.items():
         click.echo(f'export {name}="$(cat {shlex.quote(file)})"')
-    if server.sample and "AC15_LEGACY_PASS" not in server.password_files:
+    if "AC15_LEGACY_PASS" not in server.password_files:
         click.echo("unset AC15_LEGACY_PASS")
     data = printable(server.sample) or "generated data"
     click.echo(f"The sandbox is up, with {data}. To stop it: ac15 sandbox down", err=True)
@@ -63,7 +65,7 @@ def up(sample: str | None, as_json: bool) -> None:
 @sandbox.command()
 @json_flag
 def down(as_json: bool) -> None:
-    """Stop the server, and delete its data."""
+    """Stop the sandbox, and delete its data."""
     from fixture.sandbox import standing
 
     stopped = standing.down()

@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sqlalchemy import create_engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 ZONE = timezone(timedelta(hours=8))  # the zone of the times that the mapping copied
 ZERO = Decimal("0.00")
@@ -18,7 +18,10 @@ LEAST_WITHDRAWAL = Decimal("10.00")
 FEE_RATE = Decimal("0.006")
 FLAT_PRICE = Decimal("88.88")
 SUBSCRIPTIONS = 5  # a kind of expenditure
-DEADLOCK = 1213
+
+# The service runs on either engine.
+LAST_ID = {"mysql": "SELECT LAST_INSERT_ID()", "postgresql": "SELECT lastval()"}
+LOST_A_RACE = {1213, "40P01", "23505"}  # a deadlock on each, and PostgreSQL's duplicate key
 
 RECHARGE, SPEND, REFUND, TRANSFER_OUT, TRANSFER_IN, WITHDRAWAL, REFUNDED = range(1, 8)
 PENDING, APPROVED, REJECTED, ABANDONED = 0, 2, 3, 9
@@ -65,7 +68,7 @@ class Books:
 
     def insert(self, table, **row):
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join(['%s'] * len(row))})"
-        return self.run(sql, (*row.values(),)).lastrowid
+        self.run(sql, (*row.values(),))
 
     def update(self, table, key, **row):
         sql = f"UPDATE {table} SET {equalities(row, ', ')} WHERE {equalities(key, ' AND ')}"
@@ -89,7 +92,8 @@ class Books:
     def log(self, user, school, kind, amount, remark, by):
         row = {"user_id": user, "institution_id": school, "type": kind, "amount": amount}
         row["balance_after"] = self.balance(ACCOUNTS, user_key(user))
-        return self.insert(LEDGER, **row, remark=remark, create_user_id=by, created_at=self.now)
+        self.insert(LEDGER, **row, remark=remark, create_user_id=by, created_at=self.now)
+        return self.run(LAST_ID[engine.name]).scalar()
 
 
 def user_key(user):
@@ -273,13 +277,16 @@ engine = create_engine(os.environ["AC15_DUAL_URL"], pool_pre_ping=True)
 
 
 def in_transaction(operation, inputs):
-    """Two requests may each wait for the other's lock. The server then rolls one of them back."""
+    """Two requests may each wait for the other's lock. The server then rolls one of them back.
+
+    On PostgreSQL nothing locks a missing row, so both may also try to open one account.
+    """
     while True:
         try:
             with engine.begin() as connection:
                 return operation(Books(connection), **inputs)
-        except OperationalError as error:
-            if error.orig.args[0] != DEADLOCK:
+        except DBAPIError as error:
+            if LOST_A_RACE.isdisjoint([error.orig.args[0], getattr(error.orig, "sqlstate", None)]):
                 raise
 
 

@@ -254,7 +254,6 @@ def test_a_target_table_that_cannot_roll_back_is_asked_about(blank):
     blank.target("CREATE TABLE a (id int PRIMARY KEY) ENGINE=MyISAM; CREATE TABLE b (id int KEY)")
     tables = drafted(blank)["tables"]
     assert tables["a"]["questions"] == [
-        "a cannot roll back, so `map` will not write to it. "
-        "Run ALTER TABLE `a` ENGINE=InnoDB in the target?"
+        "a cannot roll back. Make it an InnoDB table: ALTER TABLE `a` ENGINE=InnoDB."
     ]
     assert "questions" not in tables["b"]

@@ -6,7 +6,7 @@ import pytest
 from bank import ANY_SQL, REFUSE, TOP, differences, owner, step, verdicts
 
 from fixture.dual import DualRun
-from fixture.saved.baseline import Baseline
+from fixture.saved.mysql_baseline import MySQLBaseline
 
 FILE = f"""{TOP}unwatched = {{ audit = "dropped" }}
 [operations.any]{ANY_SQL}
@@ -338,14 +338,14 @@ def test_a_time_that_agreed_may_be_moved_by_a_later_step(dual):
 
 
 def test_a_write_that_lands_while_the_target_is_corrected_is_not_taken_for_ours(dual, monkeypatch):
-    without_triggers = Baseline.without_triggers
+    without_triggers = MySQLBaseline.without_triggers
 
-    def with_second_writer(baseline, restorer, tables):
+    def with_second_writer(baseline, session, tables):
         if tables:
-            restorer.session.run(f"UPDATE wallet SET cents = cents - 4000 {ONE}")
-        return without_triggers(baseline, restorer, tables)
+            session.run(f"UPDATE wallet SET cents = cents - 4000 {ONE}")
+        return without_triggers(baseline, session, tables)
 
     dual.play([step("", "")])
-    monkeypatch.setattr(Baseline, "without_triggers", with_second_writer)
+    monkeypatch.setattr(MySQLBaseline, "without_triggers", with_second_writer)
     report = dual.play([step("", f"UPDATE wallet SET debt = debt + 0.01 {ONE}", do="quirky")])
     assert differences(report) == [("wallet", "late")]

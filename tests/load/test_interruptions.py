@@ -196,7 +196,7 @@ def test_clean_waits_for_a_chunk_that_is_about_to_commit(chunked):
 
 
 def test_a_lock_that_is_never_freed_ends_in_an_error(chunked, monkeypatch):
-    from fixture.db import session
+    from fixture.db.mysql import session
 
     shorter = session._SETTINGS.replace(
         "innodb_lock_wait_timeout = 20", "innodb_lock_wait_timeout = 1"

@@ -113,7 +113,8 @@ def test_one_run_lists_every_column_left_out_and_every_other_mistake(pay):
     assert pay.refuses(2, "map").err.replace(f"{path}: ", "").splitlines() == [
         "tables.pay.columns: nothing reads legacy's fee, tax. Map each, or list it in `ignore`.",
         "tables.pay.columns: nothing fills rate, due. Map each, or list it in `generated`.",
-        "tables.pay.key: pay cannot roll back. Make it an InnoDB table.",
+        "tables.pay.key: pay cannot roll back. Make it an InnoDB table: "
+        "ALTER TABLE `pay` ENGINE=InnoDB.",
     ]
 
 

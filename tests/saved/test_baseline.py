@@ -3,7 +3,7 @@
 import pytest
 from sites import LEGACY
 
-from fixture.saved.baseline import Baseline
+from fixture.saved.mysql_baseline import MySQLBaseline
 
 
 @pytest.mark.servers
@@ -26,7 +26,7 @@ def test_rows_counters_and_definitions_come_back_and_no_trigger_fires(blank, cha
         "INSERT INTO a VALUES (1, 1), (2, 2); INSERT INTO b VALUES (1, 2);"
         "CREATE TRIGGER counted AFTER INSERT ON b FOR EACH ROW UPDATE a SET n = n + 10"
     )
-    baseline = Baseline(blank.legacy_server.endpoint, LEGACY)
+    baseline = MySQLBaseline(blank.legacy_server.endpoint, LEGACY)
     blank.legacy(change)
     baseline.reset()
     blank.legacy(f"USE {LEGACY}; INSERT INTO a (n) VALUES (0); INSERT INTO b VALUES (2, 1)")

@@ -9,8 +9,8 @@ from small_tables import one_table
 
 from fixture.commands.save.zones import convert_tz_zones
 from fixture.sandbox.mysql import mysql_server
-from fixture.saved.baseline import Baseline
 from fixture.saved.dump import definitions_in_dump
+from fixture.saved.mysql_baseline import MySQLBaseline
 
 
 def differences(site):
@@ -97,7 +97,7 @@ def test_the_copy_has_legacys_variables_and_the_summer_time_of_its_machine(make_
 
 def test_a_reset_keeps_the_true_default_of_an_empty_table(blank):
     blank.legacy("CREATE TABLE t (rate FLOAT NOT NULL DEFAULT 1234567)")
-    baseline = Baseline(blank.legacy_server.endpoint, LEGACY)
+    baseline = MySQLBaseline(blank.legacy_server.endpoint, LEGACY)
     blank.legacy("DROP TABLE t")
     baseline.reset()
     blank.legacy(f"USE {LEGACY}; INSERT INTO t VALUES ()")
