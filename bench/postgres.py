@@ -19,7 +19,7 @@ from fixture.sandbox.mysql import MySQLServer, mysql_server
 from fixture.sandbox.postgres import PostgresServer, launch_postgres, postgres_workspace
 from fixture.twins.ids import ulid_sql
 
-ROWS, ROUNDS, ROWS_PER_USER = 500_000, 1, 25
+ROWS, ROUNDS, ROWS_PER_USER = 500_000, 3, 25
 ACCOUNT = "bookkeeper"  # it owns the database, and is no superuser
 SETTINGS = {"fsync": "on", "shared_buffers": "4GB", "max_wal_size": "8GB"}
 MAP, VERIFY = [AC15, "map", "--all"], [AC15, "verify", "--all", "--json"]

@@ -24,7 +24,7 @@ COULD_NOT_RUN = 2
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="ac15")
 def ac15() -> None:
-    """Move money between MySQL schemas, and prove the result right to the cent.
+    """Move money from MySQL to MySQL or PostgreSQL, and prove it right to the cent.
 
     "Legacy" is the old database, which is only read. "The target" is the new one. A mapping file
     says how each column gets from one to the other. Most commands work on a sample of the rows,

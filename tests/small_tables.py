@@ -1,6 +1,7 @@
 """Small tables with their mapping, made in one line, and the usual checks on them."""
 
 import json
+import re
 
 import pytest
 
@@ -65,3 +66,8 @@ def edit_mapping(site, old, new):
     text = (site.folder / "mapping.toml").read_text(encoding="utf-8")
     assert old in text
     site.use_mapping(text.replace(old, new))
+
+
+def without_questions(mapping):
+    """Answers yes to every question that `init` has asked in a section."""
+    return re.sub(r"(?ms)^questions = \[.*?^\]\n", "", mapping)

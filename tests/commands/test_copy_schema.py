@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from sites import LEGACY, TARGET
-from small_tables import cannot_run, migrates
+from small_tables import cannot_run, migrates, without_questions
 
 SCHEMA = r"""
 CREATE TABLE Account (
@@ -42,7 +42,7 @@ def questions():
 
 def accept_all(site):
     text = Path("mapping.toml").read_text(encoding="utf-8")
-    site.use_mapping(re.sub(r"(?ms)^questions = \[.*?^\]\n", "", text))
+    site.use_mapping(without_questions(text))
 
 
 def test_every_type_key_default_and_counter_is_carried(site):

@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 from following import logging_server
+from manual_pages import blocks, run_as_shown
+from postgres_sites import ACCOUNT
 from sites import TARGET
+from small_tables import without_questions
 
 pytestmark = [pytest.mark.long, pytest.mark.engines]
 
@@ -102,10 +105,22 @@ def test_a_public_database_is_copied_with_only_answers(
     sections = tomllib.loads(text)["tables"].values()
     questions = (question for section in sections for question in section.get("questions", ()))
     assert all("is it an amount?" in question for question in questions)
-    site.use_mapping(re.sub(r"(?ms)^questions = \[.*?^\]\n", "", text))  # the answer is yes
+    site.use_mapping(without_questions(text))  # the answer is yes
     site.passes("ddl")
     site.passes("map", "--all")
     assert len(site.passes("verify", "--all", "--json").tables("rows")) == tables
     assert site.target.value(total[0]) == total[1]
     site.passes("clean", "--all")
     assert site.target.contents() == {}
+
+
+def test_the_manual_s_plain_move(site):
+    site.target.as_superuser(f"ALTER ROLE {ACCOUNT} CREATEDB")
+    site.legacy(blocks("docs/first-migration.md", "sql")[0].partition("CREATE DATABASE new")[0])
+    drafting, moving = blocks("docs/postgresql.md", "console")
+    try:
+        run_as_shown(site, drafting)
+        site.use_mapping(without_questions(Path("mapping.toml").read_text()))
+        run_as_shown(site, moving)
+    finally:
+        site.target.as_superuser(f"ALTER ROLE {ACCOUNT} NOCREATEDB")
