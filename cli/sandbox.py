@@ -53,11 +53,13 @@ def up(sample: str | None, target_engine: Engine | None, as_json: bool) -> None:
         click.echo(json.dumps({"env": server.env, **files}))
         return
     for name, value in server.env.items():
-        click.echo(f"export {name}={shlex.quote(value)}")
+        if value:
+            click.echo(f"export {name}={shlex.quote(value)}")
     for name, file in server.password_files.items():
         click.echo(f'export {name}="$(cat {shlex.quote(file)})"')
-    if "AC15_LEGACY_PASS" not in server.password_files:
-        click.echo("unset AC15_LEGACY_PASS")
+    unset = [name for name, value in server.env.items() if not value]
+    unset += _PASSWORD_FILE_FIELDS.keys() - server.password_files.keys()
+    click.echo(f"unset {' '.join(unset)}")
     data = printable(server.sample) or "generated data"
     click.echo(f"The sandbox is up, with {data}. To stop it: ac15 sandbox down", err=True)
 
