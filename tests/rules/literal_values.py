@@ -12,6 +12,8 @@ RULE = TypeAdapter(RuleField)
 
 
 def typed(kind):
+    if isinstance(kind, Column):
+        return kind
     kind, _, collation = kind.partition(" in ")
     is_text = kind.startswith(("char", "varchar", "enum")) or kind.endswith("text")
     return Column("c", kind, collation=collation or ("utf8mb4_bin" if is_text else None))

@@ -7,6 +7,7 @@ import pytest
 from literal_values import RULE, bound, check, outcome, typed
 
 from fixture.cases import Case
+from fixture.db.postgres.from_mysql import postgres_column
 from fixture.db.schema import Table
 from fixture.errors import Ac15Error
 from fixture.mapping.bound import BoundColumn, Destination, KeyPart, Lookup
@@ -275,3 +276,45 @@ def test_a_null_part_makes_a_concat_null_unless_it_is_skipped():
 
     assert joined() == ["xy", None, "y", None]
     assert joined(separator=", ", skip_null=True) == ["x, y", "x", ", y", None]
+
+
+def in_postgres(mysql_type):
+    return postgres_column(typed(mysql_type))
+
+
+def test_postgresql_s_text_has_no_nul_and_no_half_character():
+    check(bound("text", "text", "copy"), {"a\0": "a\0"})
+    forbidden, target = Case.FORBIDDEN_CHARACTER, in_postgres("varchar(2)")
+    column = bound("varchar(2)", target, "copy")
+    check(column, {"😀": "😀", "a\0": forbidden, "\ud800": forbidden, "abc": Case.TOO_LONG})
+    assert not dispatch.can_skip_conversion(
+        replace(column, target=replace(target, collation="utf8mb4_bin"))
+    )
+
+
+def test_postgresql_s_uuid_time_and_double_have_one_spelling():
+    uuid = "0190a1b2-c3d4-7e5f-8a6b-7c8d9e0f1a2b"
+    check(bound("text", in_postgres("uuid"), "copy"), {uuid: uuid, uuid.upper(): Case.BAD_UUID})
+    out = Case.OUT_OF_RANGE
+    times = {"23:59:59": "23:59:59", "24:00:00": out, "-01:00:00": out, "100:00:00": out}
+    check(bound("time", in_postgres("time"), "copy"), times)
+    fractions = {"09:30:00": "09:30:00.000", "09:30:00.250": "09:30:00.250"}
+    check(bound("time", in_postgres("time(3)"), "copy"), fractions)
+    check(bound("double", in_postgres("double"), "copy"), {"1e15": "1000000000000000.0"})
+
+
+def test_jsonb_keeps_every_place_and_has_no_exponent():
+    check(
+        bound("text", in_postgres("json"), "json"),
+        {
+            '{"bb": 1.50, "é": [1e2, -0.0, -1.5], "a": null}': (
+                '{"a": null, "bb": 1.50, "é": [100, 0.0, -1.5]}'
+            ),
+            "1e307": "1" + "0" * 307,
+            "1e308": Case.TOO_PRECISE,
+            "1e-308": Case.TOO_PRECISE,
+            r'["\u0000"]': Case.FORBIDDEN_CHARACTER,
+            r'{"\u0000": 1}': Case.FORBIDDEN_CHARACTER,
+            r'{"a": "\u0000"}': Case.FORBIDDEN_CHARACTER,
+        },
+    )
