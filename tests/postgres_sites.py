@@ -23,6 +23,9 @@ from fixture.db.postgres.from_mysql import postgres_type
 from fixture.usersql.script import statements
 
 ACCOUNT = PASSWORD = "bookkeeper"
+HAS_ICU = os.environ.get("AC15_TEST_POSTGRES") != "15"  # as conda-forge builds it
+ANY_CASE = """CREATE COLLATION any_case
+    (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"""
 SCRATCH = "public_ac15_scratch"
 SHADOW = "shadow"  # the MySQL database that parses each CREATE TABLE for us
 ODD_SETTINGS = {
@@ -63,7 +66,7 @@ def reset_database(server, database=TARGET):
         if not admin.execute(f"SELECT FROM pg_roles WHERE rolname = '{ACCOUNT}'").rowcount:
             admin.execute(f"CREATE ROLE {ACCOUNT} LOGIN PASSWORD '{PASSWORD}'")
         if not admin.execute(f"SELECT FROM pg_database WHERE datname = '{database}'").rowcount:
-            locale = "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
+            locale = "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if HAS_ICU else ""
             admin.execute(f"CREATE DATABASE {database} TEMPLATE template0 {locale}")
         admin.execute(f"ALTER ROLE {ACCOUNT} RESET ALL; ALTER DATABASE {database} RESET ALL")
         for setting, value in ODD_SETTINGS.items():
@@ -191,7 +194,11 @@ class TranslatingDatabase(PostgresDatabase):
         return rows
 
     def _columns(self, table):
-        declared = {row[0]: row[1] for row in self._shadow(f"SHOW COLUMNS FROM {table}")}
+        columns = "information_schema.columns"
+        of_table = f"table_schema = '{SHADOW}' AND table_name = '{table}'"
+        declared = dict(
+            self._shadow(f"SELECT column_name, column_type FROM {columns} WHERE {of_table}")
+        )
         return [(column, declared.get(column)) for column in self.column_names(table)]
 
     def _create_table(self, table_name):

@@ -81,6 +81,9 @@ def test_what_postgresql_cannot_take_is_listed_or_asked_about(pg):
         "the index of Account on `notes`",
         "the CHECK sane of Account",
         "collations: in PostgreSQL, letter case and accents count",
+        "the lower limit of UNSIGNED columns",
+        "the lists of members of SET columns",
+        "the names of indexes and foreign keys",
     ]
     asked = [re.sub(r" the value .* set_aside =", "", q) for q in questions() if "float" not in q]
     assert asked[:3] == [
@@ -96,3 +99,29 @@ def test_no_file_is_overwritten(blank):
     Path("target.sql").write_text("mine")
     assert "target.sql cannot be created" in cannot_run(blank, *INIT)
     assert not Path("mapping.toml").exists()
+
+
+def test_names_and_ids_that_postgresql_treats_specially_are_carried(pg):
+    pg.legacy("""CREATE TABLE c (id int AUTO_INCREMENT KEY, xmin int, t time(3) DEFAULT '30:00:00',
+            KEY (xmin));
+        CREATE TABLE c_pkey (id bigint unsigned KEY);
+        CREATE TABLE c_id_seq (id bigint unsigned KEY, FOREIGN KEY (id) REFERENCES c_pkey (id));
+        INSERT INTO c VALUES (1, 5, '01:00'); INSERT INTO c_pkey VALUES (18446744073709551615);
+        INSERT INTO c_id_seq SELECT * FROM c_pkey""")
+    assert pg.passes(*INIT, "--json").json["not_copied"] == [
+        "the name of c.xmin, which becomes xmin_",
+        "the default of c.t",
+        "the lower limit of UNSIGNED columns",
+        "the names of indexes and foreign keys",
+    ]
+    pg.use_mapping(Path("mapping.toml").read_text())
+    pg.passes("ddl")
+    migrates(pg, "--all")
+    assert pg.target("SELECT xmin_, c_id_seq.id FROM c, c_id_seq") == [("5", str(2**64 - 1))]
+
+
+def test_what_a_copy_in_mysql_would_change_is_asked_about(blank):
+    blank.legacy("""CREATE TABLE t (id int KEY, price double, total double AS (price * 100) STORED,
+        mood enum('😀', 'x')) CHARSET utf8mb4""")
+    blank.passes(*INIT)
+    assert [question.partition(":")[0] for question in questions()] == ["mood", "price", "total"]

@@ -19,10 +19,18 @@ CREATE TABLE till (who int, n int, at timestamptz, cents int, PRIMARY KEY (who, 
 CREATE TABLE pot (id int PRIMARY KEY, amount numeric(12,2) NOT NULL);
 """
 SETUP = """
+ALTER DATABASE yuansiwei_2026 SET search_path = "Books"; SET search_path = "Books";
 CREATE TABLE receipt (number bigint, tags text[], seal bytea, doc jsonb, span interval);
 CREATE SEQUENCE receipts;
 INSERT INTO receipt VALUES (0, '{"a b",NULL}', '\\x00ff', '{"a": 1.50}', '1 mon');
 CREATE SCHEMA archive; CREATE TABLE archive.wallet (id int);
+CREATE TABLE archive.once (id int UNIQUE);
+CREATE TABLE archive.older () INHERITS (archive.wallet); INSERT INTO archive.older VALUES (1);
+CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM archive.wallet;
+CREATE TABLE secret (n int); ALTER TABLE secret ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';
+CREATE TRIGGER kept BEFORE DELETE ON entry FOR EACH ROW EXECUTE FUNCTION refuse();
+ALTER TABLE entry ENABLE ALWAYS TRIGGER kept;
 
 CREATE PROCEDURE spend(who int, amount int, way text) LANGUAGE plpgsql AS $$
 DECLARE balance int;
@@ -31,6 +39,7 @@ BEGIN
   ELSE SELECT cents INTO balance FROM wallet WHERE id = who FOR UPDATE; END IF;
   IF balance < amount THEN RAISE 'Too poor: %', amount USING ERRCODE = 'P0777'; END IF;
   UPDATE wallet SET cents = balance - amount - (way = 'greedy')::int WHERE id = who;
+  IF way = 'once' THEN INSERT INTO archive.once VALUES (amount); END IF;
   IF way = 'two commits' THEN COMMIT; END IF;
   INSERT INTO entry (wallet, cents) VALUES (who, amount);
 END $$;
@@ -44,7 +53,7 @@ BEGIN UPDATE receipt SET number = nextval('receipts'); RETURN NEW; END $$;
 CREATE TRIGGER stamp AFTER UPDATE ON pot FOR EACH ROW EXECUTE FUNCTION stamp();
 """
 FILE = f"""setup = "setup.sql"
-unwatched = {{ receipt = "new" }}
+unwatched = {{ receipt = "new", "archive.once" = "new" }}
 {TOO_POOR.replace('new.message = "Too poor"', 'new.code = "P0777"')}
 [operations.spend]
 old.sql = "CALL spend(1, :amount)"
@@ -101,9 +110,17 @@ def together(way):
 def test_the_same_effects_outcomes_and_results_pass(dual):
     report = dual.play([spend(60), spend(60, expect="poor"), do("history")])
     assert (report.findings, report.steps) == ((), 3)
-    assert [w.message for w in report.warnings] == [
-        "the new side has a schema 'archive' too, which is not watched."
-    ]
+
+
+@pytest.mark.parametrize(
+    ("sql", "found"),
+    [
+        ("INSERT INTO archive.wallet VALUES (2)", ("archive.wallet", None, "only_new_inserted")),
+        ("INSERT INTO secret VALUES (1)", ("", None, "unexpected")),
+    ],
+)
+def test_every_schema_is_watched_and_a_policy_applies(dual, sql, found):
+    assert kinds(dual.play([do("any", old="DO 0", new=sql)])) == [found]
 
 
 def test_one_cent_fails(dual):
@@ -130,6 +147,7 @@ def test_the_server_has_the_steps_time(dual):
 
 def test_a_race_is_lost_only_without_the_lock(dual):
     assert dual.play([together("locked")]).findings == ()
+    assert dual.play([together("once")]).findings == ()  # each replay finds archive.once empty
     assert ("wallet", "cents", "race") in kinds(dual.play([together("stale")]))
 
 
@@ -155,7 +173,8 @@ def test_a_tolerated_row_and_amount_are_corrected_without_a_trigger(dual):
 
 ADD = "UPDATE pot SET amount = amount + 200000.01"
 STATE = """SELECT concat_ws(' ', tags, seal, doc, span, nextval('receipts'),
-    (SELECT count(*) FROM archive.wallet), to_regclass('extra')) FROM receipt"""
+    (SELECT count(*) FROM ONLY archive.wallet), (TABLE archive.older), (TABLE total),
+    to_regclass('extra')) FROM receipt"""
 
 
 @pytest.mark.parametrize(
@@ -163,12 +182,14 @@ STATE = """SELECT concat_ws(' ', tags, seal, doc, span, nextval('receipts'),
     [
         "DELETE FROM receipt",
         "INSERT INTO archive.wallet VALUES (1)",
+        "DELETE FROM archive.wallet; REFRESH MATERIALIZED VIEW total",
+        "ALTER DATABASE yuansiwei_2026 RESET search_path",
         "CREATE TABLE extra ()",
         "ALTER TABLE receipt ALTER span TYPE text USING 'x'",
     ],
 )
 def test_each_scenario_starts_from_the_baseline(dual, wreck):
-    as_new = r"""SELECT '{"a b",NULL} \\x00ff {"a": 1.50} 1 mon 1 0' AS n"""
+    as_new = r"""SELECT '{"a b",NULL} \\x00ff {"a": 1.50} 1 mon 1 0 1 1' AS n"""
     for _ in range(2):
         assert dual.play([do("any", old=as_new, new=STATE)]).findings == ()
         dual.play([do("any", old="DO 0", new=wreck)])

@@ -35,7 +35,7 @@ COMPUTED = {
     "row_comparer.py": list(_MESSAGES),
     **dict.fromkeys(["bound.py", "checklist.py", "identities.py", "saved_values.py"], ()),
     **dict.fromkeys(["row_sender.py", "seal.py", "set_aside.py", "verify.py"], ()),
-    "warnings.py": ["unforeseen", "cached_ids"],
+    "warnings.py": ["unforeseen", "cached_ids", "unknown_counter"],
     "write_plan.py": (),
 }
 

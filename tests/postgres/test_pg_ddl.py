@@ -131,3 +131,35 @@ def test_init_drafts_rules_for_postgresql_s_types(pg):
     text = Path("mapping.toml").read_text()
     pg.use_mapping(text[: text.index("questions")] + text[text.index("\n[tables.pay.c") :])
     migrates(pg, "--all")
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        (f"DROP TABLE IF EXISTS {TARGET}.public.live", 0),
+        (f"ALTER TABLE {TARGET}.public.live DROP v", 0),
+        ("ALTER TABLE ONLY (live) DROP v", 2),
+        ('DROP TABLE U&"live"', 2),
+        ('DROP TYPE U&"mood" CASCADE', 2),
+        ('ALTER TABLE U&"live" ADD FOREIGN KEY (v) REFERENCES live', 2),
+        ("CREATE TABLE n AS WITH m AS (DELETE FROM live RETURNING *) TABLE m", 2),
+        ("CREATE TABLE n () INHERITS (fresh, live)", 2),
+        ("SET search_path = other; CREATE TABLE n ()", 2),
+        ("CREATE TABLE n (id int REFERENCES live, LIKE fresh)", 0),
+    ],
+)
+def test_however_it_is_named_an_older_object_stays_as_it_is(pg, statement, status):
+    pg.target("""CREATE TABLE live (id int PRIMARY KEY, v int); INSERT INTO live VALUES (1, 1);
+        CREATE TYPE mood AS ENUM ('calm')""")
+    before = dump(pg, "--table=live")
+    assert ddl(pg, f"CREATE TABLE fresh (); {statement}").code == status
+    assert without_keys(dump(pg, "--table=live")) == without_keys(before)
+    assert pg.target("SELECT 'calm'::mood") == [("calm",)]
+
+
+def test_words_of_mysql_or_of_an_owner_may_be_names(pg):
+    script = """CREATE TABLE a (engine text CHECK (engine = 'x'), auto_increment int, owner int);
+        ALTER TABLE a RENAME COLUMN owner TO holder; ALTER TABLE a OWNER TO nobody"""
+    assert ddl(pg, script, "--json").json["skipped"] == ["line 2: ALTER TABLE a OWNER"]
+    assert pg.target.column_names("a") == ["engine", "auto_increment", "holder"]
+    assert "this is MySQL's SQL" in ddl(pg, "CREATE TABLE b (id int AUTO_INCREMENT)").err

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from postgres_sites import HAS_ICU
 from saving import files, loaded, saved_rows
 from sites import HEADER
 from sqlalchemy import NullPool, create_engine
@@ -15,16 +16,23 @@ from fixture.testing import SampleServers
 pytestmark = [pytest.mark.long, pytest.mark.engines]
 
 LEGACY_SQL = """CREATE TABLE payee (id int PRIMARY KEY, name varchar(20), kind varchar(9),
-    fee decimal(8,2));
-INSERT INTO payee VALUES (1, 'Zebedee', 'firm', 1.5), (7, 'Xanthippe', 'person', 2)"""
-TARGET_SQL = """CREATE TABLE payee (id serial PRIMARY KEY, name text,
+    fee decimal(8,2),
+    token char(36) DEFAULT '0190a1b2-c3d4-7e5f-8a6b-7c8d9e0f1a2b');
+INSERT INTO payee (id, name, kind, fee)
+    VALUES (1, 'Zebedee', 'firm', 1.5), (7, 'Xanthippe', 'person', 2)"""
+TARGET_SQL = """CREATE TABLE payee (id serial PRIMARY KEY, name text, token uuid,
     kind varchar(9) CHECK (kind IN ('firm', 'person')), fee numeric(8,2) CHECK (fee > 0))"""
 MAPPING = """[tables.payee]
 from = "payee"
 key = ["id"]
-columns = { id = "id", name = "name", kind = "kind", fee = { rule = "money", from = "fee" } }
+[tables.payee.columns]
+id = "id"
+name = "name"
+kind = "kind"
+token = "token"
+fee = { rule = "money", from = "fee" }
 [save.mask]
-payee = { name = "scramble", kind = "scramble" }
+payee = { name = "scramble", kind = "scramble", token = "scramble" }
 """
 
 
@@ -44,7 +52,8 @@ def test_a_masked_sample_fits_the_target_and_records_its_settings(payees, has_ta
     assert b"Zebedee" not in b"".join(files().values())
     assert {row[2] for row in saved_rows("payee")} <= {"firm", "person"}
     manifest = tomllib.loads(Path("sample/sample.toml").read_text())
-    assert (manifest["target_time_zone"], manifest["target_locale"]) == ("Asia/Shanghai", "en-US")
+    assert manifest["target_time_zone"] == "Asia/Shanghai"
+    assert manifest.get("target_locale") == ("en-US" if HAS_ICU else None)
 
     real_port = payees.server.port
     with loaded(payees):
@@ -66,11 +75,13 @@ def test_the_fixture_undoes_whatever_a_test_did(payees):
     def upgrade(url):
         with connect(url) as target:
             target.exec_driver_sql(f"{TARGET_SQL}; CREATE SCHEMA audit; CREATE SEQUENCE audit.n")
+            target.exec_driver_sql("CREATE MATERIALIZED VIEW audit.v AS SELECT count(*) FROM payee")
 
     wrecks = [
         "DELETE FROM payee",
-        "DROP TABLE payee; CREATE TABLE other ()",
+        "DROP TABLE payee CASCADE; CREATE TABLE other ()",
         "DROP SCHEMA audit CASCADE",
+        "REFRESH MATERIALIZED VIEW audit.v; ALTER DATABASE yuansiwei_2026 SET TimeZone = UTC",
         "BEGIN; LOCK TABLE payee",
         "SELECT",
     ]
@@ -83,8 +94,8 @@ def test_the_fixture_undoes_whatever_a_test_did(payees):
             stack.callback(target.invalidate)
             assert target.exec_driver_sql(
                 "INSERT INTO payee (name) VALUES ('a') RETURNING id, nextval('audit.n'), "
-                "to_regclass('other'), 'a' < 'B', to_char(now(), 'OF')"
-            ).all() == [(8, 1, None, True, "-05:30")]
+                "to_regclass('other'), 'a' < 'B', to_char(now(), 'OF'), (TABLE audit.v)"
+            ).all() == [(8, 1, None, HAS_ICU, "-05:30", 0)]
             target.exec_driver_sql(wreck)
 
 

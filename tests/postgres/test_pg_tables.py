@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from postgres_sites import ACCOUNT
+from postgres_sites import ACCOUNT, ANY_CASE, HAS_ICU
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table, small_chunks, warned
 
 pytestmark = pytest.mark.engines
@@ -261,3 +261,86 @@ sample = { legacy = "v = :v", target = "v::text = :v AND '\\\\' <> ''" }"""
     pg.target("INSERT INTO t VALUES (7, 99)")
     assert migrates(pg)["tables"][0]["rows"] == 1
     assert migrates(pg, ALL)["tables"][0]["not_ours"] == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "column", "after"),
+    [
+        ("", "numeric(20,0) DEFAULT nextval('s')", ""),
+        ("", "int DEFAULT nextval('s')::int", ""),
+        ("", "int DEFAULT nextval('s'::text)", ""),
+        ("CREATE DOMAIN counted AS int DEFAULT nextval('s');", "counted", ""),
+        ("", "int NOT NULL", "ALTER SEQUENCE s OWNED BY t.n"),  # for a trigger to draw on
+    ],
+)
+def test_every_sequence_of_a_column_is_raised_and_checked(pg, before, column, after):
+    pg.target(f"CREATE SEQUENCE s; {before}")
+    one_table(pg, "id int PRIMARY KEY, n int", f"id serial PRIMARY KEY, n {column}", "(1, 70)")
+    pg.target(after or "SELECT")
+    migrates(pg, ALL)
+    pg.passes("idem", ALL)
+    assert pg.target("SELECT nextval('s')") == [("71",)]
+    pg.target("ALTER SEQUENCE s RESTART")
+    assert fails(pg, "verify", ALL) == [(None, "check", 0)]
+
+
+def test_a_counter_that_cannot_be_raised_is_named_and_no_trial_uses_it(pg):
+    pg.target("CREATE SEQUENCE s")
+    target = "id int PRIMARY KEY, no text DEFAULT 'INV-' || nextval('s')"
+    one_table(pg, "id int PRIMARY KEY, no text", target, "(1, 'INV-1')")
+    pg.passes("map", ALL)
+    pg.passes("idem", ALL)
+    warnings = pg.passes("verify", ALL, "--json").json["warnings"]
+    assert [warning["kind"] for warning in warnings] == ["unknown_counter"]
+
+
+def test_a_null_is_not_numbered(pg):
+    pg.target("CREATE SEQUENCE s")
+    one_table(
+        pg,
+        "id int PRIMARY KEY, n int",
+        "id int PRIMARY KEY, n int DEFAULT nextval('s')",
+        "(1, NULL)",
+    )
+    migrates(pg, ALL)
+    assert pg.target("TABLE t") == [("1", None)]
+
+
+@pytest.mark.parametrize(
+    ("parent", "child", "value"),
+    [
+        ("char(5)", "varchar(5)", "x "),
+        pytest.param(
+            "text COLLATE any_case",
+            "text",
+            "X",
+            marks=pytest.mark.skipif(not HAS_ICU, reason="ICU"),
+        ),
+    ],
+)
+def test_a_child_is_found_as_its_foreign_key_compares_it(pg, parent, child, value):
+    pg.target(ANY_CASE if HAS_ICU else "SELECT")
+    one_table(
+        pg, "id int PRIMARY KEY, v text", f"id int PRIMARY KEY, v {parent} UNIQUE", "(1, 'x')"
+    )
+    pg.target(f"CREATE TABLE k (v {child} REFERENCES t (v) ON DELETE CASCADE ON UPDATE CASCADE)")
+    migrates(pg, ALL)
+    pg.target(f"INSERT INTO k VALUES ('{value}')")
+    assert fails(pg, "clean", ALL) == [(None, "in_use", 1)]
+    for change in ("UPDATE t SET v = 'y'", "UPDATE t SET id = 2, v = 'y'"):
+        pg.legacy(change)
+        assert (None, "in_use", 1) in fails(pg, "map", ALL, "--prune", "--max-prune", 1)
+    assert pg.target("TABLE k") == [(value,)]
+
+
+def test_a_restore_that_a_trigger_changes_is_refused_and_keeps_the_saved_values(pg):
+    one_table(pg, "id int PRIMARY KEY, v text", rows="(1, 'OURS')")
+    pg.target("""INSERT INTO t VALUES (1, 'theirs');
+        CREATE FUNCTION shout() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN NEW.v = upper(NEW.v); RETURN NEW; END';
+        CREATE TRIGGER shout BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION shout()""")
+    pg.passes("map", ALL, "--overwrite")
+    assert fails(pg, "clean", ALL) == [(None, "rejected", 1)]
+    pg.target("ALTER TABLE t DISABLE TRIGGER shout")
+    pg.passes("clean", ALL)
+    assert pg.target("TABLE t") == [("1", "theirs")]

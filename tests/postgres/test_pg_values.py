@@ -4,6 +4,7 @@ import random
 import struct
 
 import pytest
+from postgres_sites import ANY_CASE, HAS_ICU
 from small_tables import cannot_run, fails, migrates, one_table
 
 pytestmark = pytest.mark.engines
@@ -33,11 +34,13 @@ def round_trips(site):
 
 
 @pytest.fixture
-def types(pg):
+def types(pg, request):
+    if "any_case" in str(getattr(request.node, "callspec", None) and request.node.callspec.params):
+        if not HAS_ICU:
+            pytest.skip("this server has no ICU")
+        pg.target(ANY_CASE)
     pg.target("""CREATE DOMAIN amount AS numeric(12,2); CREATE DOMAIN price AS amount NOT NULL;
-        CREATE TYPE side AS ENUM ('debit', 'credit');
-        CREATE COLLATION any_case
-            (provider = icu, locale = 'und-u-ks-level2', deterministic = false)""")
+        CREATE TYPE side AS ENUM ('debit', 'credit')""")
     pg.target.as_superuser("CREATE SCHEMA extras; CREATE EXTENSION citext SCHEMA extras")
     pg.target.as_superuser("GRANT USAGE ON SCHEMA extras TO PUBLIC")
     return pg
@@ -206,6 +209,7 @@ def test_what_the_target_s_own_types_have_rounded_or_cut_does_not_pass(pg):
             ["2024-12-31 23:59:59"],
         ),
         ("time", "time", "", ["'00:00'", "'23:59:59'"], ["00:00:00", "23:59:59"]),
+        ("time(3)", "time", "", ["'01:02:03.4'"], ["01:02:03.4"]),
         ("time(3)", "time(3)", "", ["'01:02:03.4'"], ["01:02:03.4"]),
         ("char(3)", "char(5)", "", ["'ab'", "''"], ["ab", ""]),
         ("blob", "bytea", "", ["'DE'", "X'005C0A'", "''"], [r"\x4445", r"\x005c0a", r"\x"]),

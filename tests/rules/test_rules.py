@@ -298,7 +298,7 @@ def test_postgresql_s_uuid_time_and_double_have_one_spelling():
     out = Case.OUT_OF_RANGE
     times = {"23:59:59": "23:59:59", "24:00:00": out, "-01:00:00": out, "100:00:00": out}
     check(bound("time", in_postgres("time"), "copy"), times)
-    fractions = {"09:30:00": "09:30:00.000", "09:30:00.250": "09:30:00.250"}
+    fractions = {"09:30:00": "09:30:00.000", "09:30:00.25": "09:30:00.250"}
     check(bound("time", in_postgres("time(3)"), "copy"), fractions)
     check(bound("double", in_postgres("double"), "copy"), {"1e15": "1000000000000000.0"})
 
