@@ -1,12 +1,13 @@
 """The command `follow`, and its terminal output."""
 
 import json
-import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from fixture.errors import printable
 
 from . import show
 from .interrupts import raise_swallowed_interrupt
@@ -15,16 +16,15 @@ from .options import (
     mapping_flag,
     max_prune_flag,
     open_migration,
-    speed_flags,
     switch_flag,
+    writing_speed_flags,
 )
-from .terminal import print_findings, print_line, print_pass_or_fail, print_report
+from .show_rounds import JsonLog, RoundPrinter, row_counts, show_resyncs
+from .terminal import log_time, print_line, print_pass_or_fail, print_report
 
 if TYPE_CHECKING:
-    from fixture.report.findings import Finding
     from fixture.report.follow import FinalReport, Round
 
-_CLEAR_LINE = "\r\x1b[K"
 _READY = "READY  the target is sealed, and the new system may start. The verdict follows."
 
 
@@ -44,14 +44,22 @@ _READY = "READY  the target is sealed, and the new system may start. The verdict
 @max_prune_flag
 @click.option("--new-legacy", is_flag=True, help="Accept a legacy database of another name.")
 @switch_flag
-@click.option("--json", "as_json", is_flag=True, help="Print JSON: a line a round, or the verdict.")
-@speed_flags
+@click.option("--json", "as_json", is_flag=True, help="Print JSON: lines of a log, or the verdict.")
+@click.option(
+    "--until-sealed", is_flag=True, help="On a sealed target, end with status 0. For a service."
+)
+@click.option(
+    "--metrics-port", type=click.IntRange(1, 65535), metavar="N", help="Serve Prometheus metrics."
+)
+@click.option("--metrics-host", metavar="ADDRESS", help="Where to serve them. Default: 127.0.0.1.")
+@writing_speed_flags
 def follow(
     final: bool,
     switch_early: bool,
     html: str | None,
     evidence: str | None,
     as_json: bool,
+    until_sealed: bool,
     **flags: Any,
 ) -> int:
     """Keep the target in step with a live legacy database.
@@ -62,6 +70,11 @@ def follow(
 
     if not final and (switch_early or html is not None or evidence is not None):
         raise click.UsageError("--switch-early, --html and --evidence need --final.")
+    metrics = {name: flags[name] for name in ("metrics_port", "metrics_host") if flags[name]}
+    if final and (metrics or until_sealed):
+        raise click.UsageError("--final takes no --metrics-port or --until-sealed.")
+    if metrics and not flags["metrics_port"]:
+        raise click.UsageError("--metrics-host needs --metrics-port.")
 
     def say_ready() -> None:
         if as_json:
@@ -76,8 +89,8 @@ def follow(
         open_migration({**flags, "batch": 1, "all_rows": True}) as (migration, scope),
     ):
         if not final:
-            _show_rounds(migration.follow(scope.params, **options), as_json)
-            return 1  # it ends by itself only where it refuses to prune
+            rounds = migration.follow(scope.params, **options, **metrics)
+            return _follow(rounds, as_json, until_sealed)
         report = migration.follow_final(
             scope.params,
             switch_early=switch_early,
@@ -90,87 +103,25 @@ def follow(
     return print_report(report, as_json, show_final_report, on_one_line=switch_early)
 
 
-def _show_rounds(rounds: Iterable["Round"], as_json: bool) -> None:
-    printer = _RoundPrinter()
-    for round_ in rounds:
-        if as_json:
-            click.echo(json.dumps(round_.as_dict()))
-        else:
+def _follow(rounds: Iterable["Round"], as_json: bool, until_sealed: bool) -> int:
+    from fixture.cutover.seal import Sealed
+
+    printer = JsonLog() if as_json else RoundPrinter()
+    try:
+        for round_ in rounds:
             printer.show(round_)
-        raise_swallowed_interrupt()  # each round closes a connection, which may swallow a Ctrl-C
-
-
-class _RoundPrinter:
-    """Prints rounds without repeating what an earlier one has said."""
-
-    def __init__(self) -> None:
-        self._is_terminal = sys.stdout.isatty()
-        self._shown_warnings = set[object]()
-        self._shown_rows = set[object]()
-        self._shown_waiting = 0
-
-    def show(self, round_: "Round") -> None:
-        click.echo(_CLEAR_LINE if self._is_terminal else "", nl=False)
-        _show_resyncs(round_)
-        self._show_new_warnings(round_)
-        self._show_new_findings(round_)
-        if round_.position:
-            self._show_status(round_)
-
-    def _show_new_warnings(self, round_: "Round") -> None:
-        """A warning about a table is shown once. One about the run is shown every time."""
-        new = [w for w in round_.warnings if _subject(w) not in self._shown_warnings]
-        print_findings(new, "warning: ", "yellow")
-        self._shown_warnings |= {_subject(warning) for warning in new if warning.table}
-
-    def _show_new_findings(self, round_: "Round") -> None:
-        """A row that waits is shown once. After a round with no findings, it may be shown again."""
-        new = [f for f in round_.findings if not _example_rows(f) <= self._shown_rows]
-        print_findings(new, "", "red")
-        if not round_.position:  # it was cut short, and says nothing of the rows that wait
-            return
-        if not round_.findings:
-            self._shown_rows.clear()
-        for finding in new:
-            self._shown_rows |= _example_rows(finding)
-
-    def _show_status(self, round_: "Round") -> None:
-        """A terminal's status line is overwritten. A log gets one if the round did something."""
-        has_news = round_.verified or round_.pruned or round_.waiting != self._shown_waiting
-        if self._is_terminal or has_news:
-            lag = "" if round_.lag_seconds is None else f"lag {round_.lag_seconds:.1f} s; "
-            status = f"{round_.position}: {lag}{_row_counts(round_)}; {round_.waiting:,} waiting"
-            click.echo(status, nl=not self._is_terminal)
-            self._shown_waiting = round_.waiting
-
-
-def _subject(finding: "Finding") -> object:
-    return finding.table, finding.column, finding.kind
-
-
-def _example_rows(finding: "Finding") -> set[object]:
-    """The finding's subject with each example's key, or with an empty key if it has no example."""
-    keys = [tuple(example.key.values()) for example in finding.examples]
-    return {(_subject(finding), key) for key in keys or [()]}
-
-
-def _row_counts(round_: "Round") -> str:
-    from fixture.report.follow import ROW_COUNTS
-
-    return ", ".join(f"{getattr(round_, action):,} {action}" for action in ROW_COUNTS)
-
-
-def _show_resyncs(round_: "Round") -> None:
-    sections_by_reason: dict[str, list[str]] = {}
-    for resync in round_.whole_passes:
-        sections_by_reason.setdefault(resync.reason, []).append(resync.table)
-    for reason, sections in sections_by_reason.items():
-        print_line(f"full resync of {', '.join(sections)}: {reason}.")
+            raise_swallowed_interrupt()  # each round closes a connection, which may swallow Ctrl-C
+    except Sealed as sealed:
+        if not until_sealed:
+            raise
+        click.echo(printable(f"{log_time()} {sealed}"), err=True)
+        return 0
+    return 1  # it ends by itself only where it refuses to prune
 
 
 def show_final_report(report: "FinalReport") -> None:
-    _show_resyncs(report.last_round)
-    print_line(f"caught up: {_row_counts(report.last_round)}")
+    show_resyncs(report.last_round)
+    print_line(f"caught up: {row_counts(report.last_round)}")
     print_line()
     show.verify_details(report)
     if report.passed:

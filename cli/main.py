@@ -17,6 +17,7 @@ from .follow import follow
 from .init import init
 from .interrupts import discard_closed_output, signals_as_interrupts
 from .sandbox import sandbox
+from .status import status
 
 COULD_NOT_RUN = 2
 
@@ -34,7 +35,7 @@ def ac15() -> None:
     Try it:                   ac15 demo
     Migrate your data:        ac15 init, check, plan, map, verify
     Compare old and new code: ac15 save, then ac15 dual check, run, explore
-    Follow a live legacy:     ac15 follow, then ac15 follow --final
+    Follow a live legacy:     ac15 follow, ac15 status, then ac15 follow --final
     End the migration:        ac15 seal, and later ac15 retire
     map2, verify2, idem2, clean2 and count2 mean --batch 2.
 
@@ -56,6 +57,7 @@ for command in (
     retire,
     sandbox,
     seal,
+    status,
     unseal,
 ):
     ac15.add_command(command)

@@ -16,6 +16,7 @@ from .options import (
     sample_flags,
     scope_flags,
     speed_flags,
+    writing_speed_flags,
 )
 from .terminal import print_report
 
@@ -44,7 +45,7 @@ def ddl(script: str | None, mapping: str | None, as_json: bool) -> int:
     "--prune", is_flag=True, help="With --all: remove mapped rows that legacy no longer has."
 )
 @max_prune_flag
-@speed_flags
+@writing_speed_flags
 def map_(
     as_json: bool,
     expect: dict[str, int],
@@ -96,7 +97,7 @@ def idem(as_json: bool, **flags: Any) -> int:
 @click.command()
 @scope_flags
 @click.option("--force", is_flag=True, help="Also undo rows that someone has changed since.")
-@speed_flags
+@writing_speed_flags
 def clean(as_json: bool, force: bool, **flags: Any) -> int:
     """Undo what map wrote to the target.
 

@@ -149,6 +149,21 @@ speed_flags = combine_flags(
         help="Limit the speed, to spare a live server.",
     ),
 )
+writing_speed_flags = combine_flags(
+    speed_flags,
+    click.option(
+        "--replica",
+        metavar="HOST[:PORT]",
+        multiple=True,
+        help="A replica of the target, for --max-replica-lag. Repeatable.",
+    ),
+    click.option(
+        "--max-replica-lag",
+        type=click.FloatRange(0),
+        metavar="SECONDS",
+        help="Hold writes back while a replica is further behind than this.",
+    ),
+)
 
 
 @contextmanager
@@ -177,6 +192,8 @@ def open_migration(flags: dict[str, Any]) -> Iterator[tuple["Migration", "Scope"
             executor,
             flags.get("max_rows_per_second"),
             stack.enter_context(progress_bar()),
+            flags.get("replica", ()),
+            flags.get("max_replica_lag"),
         )
         scope = Scope(flags["batch"], params, flags["all_rows"])
         yield Migration(flags["mapping"], execution=execution), scope

@@ -5,8 +5,10 @@ Text from a database or a file is never read as markup, and its control codes ar
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from fixture.report.reports import Report
 
 R = TypeVar("R", bound="Report")
+
+PROGRESS_LOG_SECONDS = 10
 
 
 def quote_value(value: str | None) -> str:
@@ -119,11 +123,32 @@ def print_pass_or_fail(report: "Report", passed: str, failed: str) -> None:
         print_line(f"FAIL  {failed}", "red")
 
 
+def log_time() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+class _ProgressLog:
+    """Writes a line to stderr now and then, while a phase lasts."""
+
+    def __init__(self) -> None:
+        self._next_line_at: float | None = None
+
+    def __call__(self, phase: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if done >= total:
+            self._next_line_at = None
+        elif self._next_line_at is None:
+            self._next_line_at = now + PROGRESS_LOG_SECONDS
+        elif now >= self._next_line_at:
+            self._next_line_at = now + PROGRESS_LOG_SECONDS
+            click.echo(f"{log_time()} {phase}: {done:,} of {total:,}", err=True)
+
+
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
-    """Yields a function that takes (phase, done, total), or None if stderr is not a terminal."""
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function that takes (phase, done, total). A log gets lines in place of the bar."""
     if not sys.stderr.isatty():
-        yield None
+        yield _ProgressLog()
         return
     from rich import progress
     from rich.console import Console
