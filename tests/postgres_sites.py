@@ -18,6 +18,7 @@ from sqlglot import exp
 from waiting import wait_until
 
 from fixture.db.mysql.session import MySQLSession
+from fixture.db.postgres.columns import nearest_mysql_type
 from fixture.db.postgres.dialect import POSTGRES
 from fixture.db.postgres.from_mysql import postgres_type
 from fixture.usersql.script import statements
@@ -194,12 +195,11 @@ class TranslatingDatabase(PostgresDatabase):
         return rows
 
     def _columns(self, table):
-        columns = "information_schema.columns"
-        of_table = f"table_schema = '{SHADOW}' AND table_name = '{table}'"
-        declared = dict(
-            self._shadow(f"SELECT column_name, column_type FROM {columns} WHERE {of_table}")
+        columns = self.native(
+            "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute "
+            f"WHERE attrelid = '{name(table)}'::regclass AND attnum > 0 ORDER BY attnum"
         )
-        return [(column, declared.get(column)) for column in self.column_names(table)]
+        return [(column, nearest_mysql_type(declared)[0]) for column, declared in columns]
 
     def _create_table(self, table_name):
         with MySQLSession("shadow", self._mysql.endpoint, SHADOW) as shadow:

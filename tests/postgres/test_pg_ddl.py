@@ -133,6 +133,9 @@ def test_init_drafts_rules_for_postgresql_s_types(pg):
     migrates(pg, "--all")
 
 
+FEE = "CREATE OR REPLACE FUNCTION fee({}) RETURNS int RETURN {}"
+
+
 @pytest.mark.parametrize(
     ("statement", "status"),
     [
@@ -144,6 +147,8 @@ def test_init_drafts_rules_for_postgresql_s_types(pg):
         ('ALTER TABLE U&"live" ADD FOREIGN KEY (v) REFERENCES live', 2),
         ("CREATE TABLE n AS WITH m AS (DELETE FROM live RETURNING *) TABLE m", 2),
         ("CREATE TABLE n () INHERITS (fresh, live)", 2),
+        ("CREATE TABLE n WITH (fillfactor = 90) AS TABLE live", 2),
+        (f"{FEE.format('int', 5)}; {FEE.format('numeric', 5)}", 2),
         ("SET search_path = other; CREATE TABLE n ()", 2),
         ("CREATE TABLE n (id int REFERENCES live, LIKE fresh)", 0),
     ],
@@ -151,10 +156,11 @@ def test_init_drafts_rules_for_postgresql_s_types(pg):
 def test_however_it_is_named_an_older_object_stays_as_it_is(pg, statement, status):
     pg.target("""CREATE TABLE live (id int PRIMARY KEY, v int); INSERT INTO live VALUES (1, 1);
         CREATE TYPE mood AS ENUM ('calm')""")
+    pg.target(FEE.format("numeric", 2))
     before = dump(pg, "--table=live")
     assert ddl(pg, f"CREATE TABLE fresh (); {statement}").code == status
     assert without_keys(dump(pg, "--table=live")) == without_keys(before)
-    assert pg.target("SELECT 'calm'::mood") == [("calm",)]
+    assert pg.target("SELECT 'calm'::mood, fee(1.0)") == [("calm", "2")]
 
 
 def test_words_of_mysql_or_of_an_owner_may_be_names(pg):
@@ -163,3 +169,12 @@ def test_words_of_mysql_or_of_an_owner_may_be_names(pg):
     assert ddl(pg, script, "--json").json["skipped"] == ["line 2: ALTER TABLE a OWNER"]
     assert pg.target.column_names("a") == ["engine", "auto_increment", "holder"]
     assert "this is MySQL's SQL" in ddl(pg, "CREATE TABLE b (id int AUTO_INCREMENT)").err
+
+
+@pytest.mark.parametrize(
+    ("setting", "utc"), [("", "16:00"), ("SET TIME ZONE 'Asia/Tokyo';", "15:00")]
+)
+def test_a_time_in_the_script_is_in_the_zone_that_psql_would_use(pg, setting, utc):
+    assert ddl(pg, f"{setting} CREATE TABLE t (at timestamptz DEFAULT '02/01/2024')").code == 0
+    stored = pg.target("INSERT INTO t DEFAULT VALUES RETURNING at::text")
+    assert stored == [(f"2024-01-01 {utc}:00+00",)]

@@ -8,11 +8,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from following import logging_server
+from following import following, logging_server
 from manual_pages import blocks, run_as_shown
 from postgres_sites import ACCOUNT
-from sites import TARGET
+from sites import HEADER, TARGET
 from small_tables import without_questions
+
+from fixture import Ac15Error
 
 pytestmark = [pytest.mark.long, pytest.mark.engines]
 
@@ -124,3 +126,41 @@ def test_the_manual_s_plain_move(site):
         run_as_shown(site, moving)
     finally:
         site.target.as_superuser(f"ALTER ROLE {ACCOUNT} NOCREATEDB")
+
+
+@pytest.fixture
+def in_fin(site):
+    """One table, in a schema that is on nobody's search path."""
+    site.target.as_superuser(f"""CREATE SCHEMA fin AUTHORIZATION {ACCOUNT};
+        CREATE SCHEMA billing AUTHORIZATION {ACCOUNT}""")
+    site.legacy("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2)")
+    site.target("CREATE TABLE fin.t (id serial PRIMARY KEY)")
+    header = HEADER.replace("[databases]", '[databases]\ntarget_schema = "fin"')
+    site.use_mapping(f'{header}[tables.t]\nfrom = "t"\nkey = ["id"]\ncolumns.id = "id"')
+    return site
+
+
+def test_printed_sql_and_the_checkpoint_reach_across_schemas(in_fin):
+    in_fin.target("CREATE TABLE billing.bill (t int REFERENCES fin.t)")
+    in_fin.legacy("ALTER TABLE t MODIFY id int AUTO_INCREMENT, AUTO_INCREMENT = 10")
+    in_fin.passes("map", "--all")
+    (advice,) = in_fin.passes("verify", "--all", "--json").json["warnings"]
+    in_fin.target(advice["message"].partition("Run: ")[2])
+
+    in_fin.passes("follow", "--final", "--evidence", "evidence")
+    settings, first, *_ = Path("evidence/digests-target.sql").read_text().split("\n\n")
+    assert in_fin.target(f"{settings}\n{first}")[0][0] == "2"
+    in_fin.passes("map", "--all")
+    in_fin.passes("follow", "--final")
+    in_fin.target("INSERT INTO billing.bill VALUES (1)")
+    assert "in billing.bill, so the new system" in in_fin.refuses(2, "map", "--all").err
+
+
+def test_follow_deletes_nothing_from_a_table_that_has_begun_to_inherit(in_fin):
+    with following(in_fin) as after:
+        in_fin.target("CREATE TABLE fin.history () INHERITS (fin.t)")
+        in_fin.target("INSERT INTO fin.history VALUES (1)")
+        assert "has changed" in after("DELETE FROM t WHERE id = 1").warnings[0].message
+        with pytest.raises(Ac15Error, match="uses inheritance"):
+            after()
+    assert in_fin.target("TABLE fin.history") == [("1",)]

@@ -198,7 +198,7 @@ def test_a_sequence_is_never_lowered_and_its_cache_is_named(pg):
 def test_a_sequence_that_the_account_may_not_raise_is_named(pg):
     pg.target.as_superuser(f"CREATE SEQUENCE theirs; GRANT USAGE ON theirs TO {ACCOUNT}")
     one_table(pg, COLUMNS, "id int PRIMARY KEY DEFAULT nextval('theirs'), v int", ROWS)
-    assert "SELECT and UPDATE on the sequence theirs" in cannot_run(pg, "map", ALL)
+    assert "SELECT and UPDATE on the sequence public.theirs" in cannot_run(pg, "map", ALL)
 
 
 def test_an_overwritten_row_keeps_an_id_that_no_update_may_set(pg):
@@ -344,3 +344,65 @@ def test_a_restore_that_a_trigger_changes_is_refused_and_keeps_the_saved_values(
     pg.target("ALTER TABLE t DISABLE TRIGGER shout")
     pg.passes("clean", ALL)
     assert pg.target("TABLE t") == [("1", "theirs")]
+
+
+def test_a_child_of_another_number_type_keeps_its_parent(pg):
+    one_table(pg, "id int PRIMARY KEY, v float", "id int PRIMARY KEY, v real UNIQUE", "(1, 0.1)")
+    migrates(pg, ALL)
+    pg.target("CREATE TABLE k (v numeric REFERENCES t (v) ON DELETE CASCADE)")
+    pg.target("INSERT INTO k VALUES (0.1)")
+    assert fails(pg, "clean", ALL) == [(None, "in_use", 1)]
+
+
+def test_a_value_is_not_handed_to_another_row_with_someone_else_s_child(pg):
+    columns = "id int PRIMARY KEY, no varchar(9) UNIQUE, owner text"
+    one_table(pg, columns, rows="(1, 'A', 'Ann'), (2, 'B', 'Bob')")
+    migrates(pg, ALL)
+    pg.target("CREATE TABLE payout (no text REFERENCES t (no)); INSERT INTO payout VALUES ('A')")
+    pg.legacy("UPDATE t SET no = 'C' WHERE id = 1; UPDATE t SET no = 'A' WHERE id = 2")
+    assert fails(pg, "map", ALL) == [(None, "in_use", 1)]
+    assert pg.target("SELECT id FROM t JOIN payout USING (no)") == [("1",)]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        "bigint NOT NULL UNIQUE DEFAULT next_no() CHECK (doc > 1000)",
+        "text NOT NULL UNIQUE DEFAULT 'INV-' || next_no() CHECK (doc LIKE 'INV-%')",
+        "document",
+        "uuid NOT NULL UNIQUE DEFAULT md5(next_no()::text)::uuid",
+    ],
+)
+def test_no_copy_of_a_table_runs_a_default_that_writes(pg, column):
+    pg.target("""CREATE TABLE counter (n int); INSERT INTO counter VALUES (1000);
+        CREATE FUNCTION next_no() RETURNS int LANGUAGE sql
+            AS 'UPDATE counter SET n = n + 1 RETURNING n';
+        CREATE DOMAIN document AS text NOT NULL DEFAULT 'D' || next_no() CHECK (VALUE ~ '^D')""")
+    target = f"id int PRIMARY KEY, doc {column}"
+    one_table(pg, "id int PRIMARY KEY", target, "(1), (2)", more='generated = ["doc"]', doc=None)
+    migrates(pg, ALL)
+    pg.passes("idem", ALL)
+    pg.passes("mutate", ALL)
+    assert pg.target("TABLE counter") == [("1002",)]
+
+
+@pytest.mark.parametrize("column", ["text DEFAULT next_no()", "serial"])
+def test_a_mapped_column_whose_default_is_a_function_is_named(pg, column):
+    pg.target("CREATE FUNCTION next_no() RETURNS int RETURN 1")
+    legacy = f"id int PRIMARY KEY, no {'int' if column == 'serial' else 'text'}"
+    one_table(pg, legacy, f"id int PRIMARY KEY, no {column}", "(1, 7)")
+    pg.target("ALTER TABLE t ALTER no SET DEFAULT next_no()")
+    pg.passes("map", ALL)
+    warnings = pg.passes("verify", ALL, "--json").json["warnings"]
+    assert [warning["kind"] for warning in warnings] == ["unknown_counter"]
+
+
+def test_a_trigger_sees_the_usual_time_zone_and_our_value_does_not(pg):
+    target = "id int PRIMARY KEY, at timestamptz, day date"
+    legacy, rows = "id int PRIMARY KEY, at datetime", "(1, '2024-01-31 20:00')"
+    one_table(pg, legacy, target, rows, more='generated = ["day"]', day=None)
+    pg.target("""CREATE FUNCTION day() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN NEW.day = NEW.at; RETURN NEW; END';
+        CREATE TRIGGER day BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION day()""")
+    migrates(pg, ALL)
+    assert pg.target("SELECT at::text, day FROM t") == [("2024-01-31 20:00:00+00", "2024-02-01")]

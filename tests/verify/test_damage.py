@@ -27,10 +27,12 @@ NUDGES = {
     "bigint": "IFNULL({0} + 1000, 0)",
     "int": "{0} + 1",
     "tinyint": "{0} + 1",
-    "decimal": "IFNULL({0} + 0.01, 0)",
+    "smallint": "{0} + 1",
+    "decimal": "IFNULL({0} + 0.01, 0.00)",
     "datetime": "{0} + INTERVAL 1000 MICROSECOND",
     "varchar": "IFNULL(CONCAT(LEFT({0}, CHAR_LENGTH({0}) - 1), '#'), '')",
     "text": "CONCAT({0}, ' ')",
+    "longtext": "CONCAT({0}, ' ')",
 }
 
 
@@ -75,7 +77,7 @@ def test_damage_to_any_mapped_column_is_named_by_table_key_and_column(any_site, 
             nudged = NUDGES[kind.partition("(")[0]].format(column)
             ((old, new, *values),) = target(
                 f"SELECT {column}, {nudged}, {', '.join(key_columns)} FROM {table} "
-                f"WHERE IFNULL(LENGTH({column}), 0) < 200 "  # a longer value is shown in part
+                f"WHERE IFNULL(LENGTH(CONCAT({column}, '')), 0) < 200 "  # more is shown in part
                 f"ORDER BY {column} IS NULL, {key_columns[-1]} DESC LIMIT 1"
             )
             key = dict(zip(key_columns, values, strict=True))
