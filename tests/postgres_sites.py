@@ -21,10 +21,11 @@ from fixture.db.mysql.session import MySQLSession
 from fixture.db.postgres.columns import nearest_mysql_type
 from fixture.db.postgres.dialect import POSTGRES
 from fixture.db.postgres.from_mysql import postgres_type
+from fixture.sandbox.postgres import WITHOUT_ICU
 from fixture.usersql.script import statements
 
 ACCOUNT = PASSWORD = "bookkeeper"
-HAS_ICU = os.environ.get("AC15_TEST_POSTGRES") != "15"  # as conda-forge builds it
+HAS_ICU = os.environ.get("AC15_TEST_POSTGRES") not in WITHOUT_ICU
 ANY_CASE = """CREATE COLLATION any_case
     (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"""
 SCRATCH = "public_ac15_scratch"
