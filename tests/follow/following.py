@@ -2,7 +2,7 @@
 
 from contextlib import closing, contextmanager
 
-from fixture import Migration
+from fixture import Execution, Migration
 from fixture.sandbox.mysql import mysql_server
 
 LEGACY_SQL = """
@@ -82,10 +82,17 @@ def with_shop(site, mapping=MAPPING):
     return site
 
 
+def small_batches(set_attribute, rows):
+    """Makes a round use its workers for any backlog of more than this many rows."""
+    set_attribute("fixture.workers.PARALLEL_FROM_ROWS", 0)
+    set_attribute("fixture.follow.applier.CHANGE_BATCH_ROWS", rows)
+
+
 @contextmanager
-def following(site, **options):
+def following(site, jobs=1, **options):
     """Gives a function that runs SQL on legacy, and then a round. `.first` is the first round."""
-    with closing(Migration(site.folder / "mapping.toml").follow(**options)) as rounds:
+    migration = Migration(site.folder / "mapping.toml", execution=Execution(jobs))
+    with closing(migration.follow(**options)) as rounds:
 
         def after(*statements):
             for sql in statements:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 
 import pytest
-from following import following, with_shop
+from following import following, small_batches, with_shop
 from sites import LEGACY, REFUSED
 from ulid import ULID
 
@@ -105,7 +105,7 @@ def tampered(shop, seed):
         with suppress(*REFUSED):
             side(chance.choice(changes).format(n=chance.randint(100, 250)))
 
-    with following(with_shop(shop), max_prune=100) as after:
+    with following(with_shop(shop), jobs=2, max_prune=100) as after:
         for _ in range(chance.randint(0, 2)):
             tamper()
             after()
@@ -122,7 +122,9 @@ def trials(few, many):
 
 @pytest.fixture
 def logged(logged, monkeypatch, seed):
-    """In every other trial, `follow` has time to verify again."""
+    """In half the trials `follow` has time to verify again, and in half it uses its workers."""
+    if seed % 4 in (1, 2):
+        small_batches(monkeypatch.setattr, 1)
     monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99 * (seed % 2))
     monkeypatch.setattr("fixture.follow.recheck.TIME_SHARE", 1_000)
     return logged

@@ -19,6 +19,11 @@ from manual_pages import assert_shows, blocks, run_as_shown
 from sites import LEGACY, Database
 
 RUNBOOK = Path(__file__).parents[2] / "docs/cut-over.md"
+WITH_SMALL_BATCHES = f"""import runpy, sys, unittest.mock
+sys.path.append({str(Path(__file__).parent)!r})
+from following import small_batches
+small_batches(lambda name, value: unittest.mock.patch(name, value).start(), 10)
+runpy.run_module("fixture.cli", run_name="__main__")"""
 
 
 def transaction(chance):
@@ -81,9 +86,9 @@ def written_at_random(site, seed, database=LEGACY, transaction=transaction):
 
 
 @contextmanager
-def running(*arguments):
+def running(*arguments, program=("-m", "fixture.cli")):
     with subprocess.Popen(
-        [sys.executable, "-m", "fixture.cli", *arguments],
+        [sys.executable, *program, *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -99,11 +104,11 @@ def next_round(process):
     return json.loads(process.stdout.readline() or process.stderr.read())
 
 
-def killed_ten_times(site, seed):
+def killed_ten_times(site, seed, *flags, **how):
     chance, rounds = random.Random(seed), []
     with written_at_random(with_shop(site), seed):
         for kill in range(10):
-            with running("follow", "--json") as process:
+            with running("follow", "--json", *flags, **how) as process:
                 rounds += [next_round(process) for _ in range(chance.randint(0, 2) if kill else 0)]
                 time.sleep(chance.uniform(0, 0.8))
                 assert process.poll() is None, process.stderr.read()
@@ -115,6 +120,12 @@ def killed_ten_times(site, seed):
 @pytest.mark.long
 def test_ten_kills_lose_no_row(logged):
     killed_ten_times(logged, 1)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [5, *(pytest.param(n, marks=pytest.mark.sweep) for n in (6, 7))])
+def test_ten_kills_lose_no_row_with_batches_in_parallel(logged, seed):
+    killed_ten_times(logged, seed, "--jobs", "3", program=("-c", WITH_SMALL_BATCHES))
 
 
 @pytest.mark.sweep
