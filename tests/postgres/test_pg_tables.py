@@ -4,7 +4,11 @@ import random
 
 import pytest
 from postgres_sites import ACCOUNT, ANY_CASE, HAS_ICU
+from sites import TARGET
 from small_tables import cannot_run, edit_mapping, fails, migrates, one_table, small_chunks, warned
+
+from fixture.db.digests import TableDigests
+from fixture.db.postgres.session import PostgresSession
 
 pytestmark = pytest.mark.engines
 
@@ -458,3 +462,26 @@ def test_a_sequence_that_serves_a_pool_of_ids_ends_above_legacy_s_too(pg):
     pg.passes("map", ALL)
     pg.passes("seal")
     assert pg.target("SELECT last_value::text FROM t_id_seq") == [("9",)]
+
+
+def test_the_digests_of_a_verdict_hold_in_any_time_zone(pg, monkeypatch):
+    at = "'2024-01-31 20:00+00'"
+    target = f"""id int PRIMARY KEY, at timestamptz, since tstzrange DEFAULT tstzrange({at}, NULL),
+        times timestamptz(3)[] DEFAULT ARRAY[{at}::timestamptz]"""
+    more = 'generated = ["since", "times"]'
+    legacy, rows = "id int PRIMARY KEY, at datetime", "(1, '2024-01-31 20:00')"
+    one_table(pg, legacy, target, rows, more=more, since=None, times=None)
+    pg.passes("map", ALL)
+    digests = []
+    for zone in ("UTC", "America/New_York"):
+        monkeypatch.setenv("PGTZ", zone)
+        with PostgresSession(pg.server.endpoint, TARGET, ("public",)) as session:
+            assert session.one("SHOW TimeZone") == (zone,)
+            digests.append(TableDigests([session.catalog.read_table("t")]).read(session))
+    assert digests[0] == digests[1]
+
+
+def test_a_zone_for_a_timestamptz_gets_a_warning(pg):
+    at = 'rule = "datetime", to_zone = "Europe/Berlin"'
+    one_table(pg, "id int PRIMARY KEY, at datetime", "id int PRIMARY KEY, at timestamptz", at=at)
+    assert warned(pg, "check") == [("t", "zone_on_timestamp")]
