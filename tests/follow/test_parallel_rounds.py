@@ -58,11 +58,11 @@ def test_a_bad_row_waits_alone_and_is_reported_once(shop, attempts):
     assert sorted(attempts) == [False] + [True] * 9
 
 
-def test_workers_prune_the_rows_that_leave_the_section(shop, attempts):
+def test_workers_hand_back_the_rows_that_leave_the_section(shop, attempts):
     with following(shop, jobs=3) as after:
         after(insert("share", "{n}, 1, {n} - 101, 1, 0", range(101, 201)))
         assert did(after("UPDATE share SET closed = 1 WHERE id > 100")) == (0, 0, 100, 0)
-    assert len(attempts) == 10
+    assert attempts == [True] * 5 + [False] * 5
     all_verifies(shop)
 
 
