@@ -131,3 +131,30 @@ def test_max_prune_refuses_before_the_first_delete_and_an_emptied_table_is_named
     assert "needs --prune" in blank.refuses(2, "map", "--all", "--max-prune", 3).err
     assert warned(blank, *PRUNE, "--max-prune", 3) == [("b", "emptied")]
     assert blank.target("SELECT * FROM a UNION ALL SELECT * FROM b") == [("1",)]
+
+
+@pytest.mark.engines
+def test_rows_in_the_gaps_between_ours_outlast_prune_and_clean(blank):
+    one_table(blank, "id INT PRIMARY KEY", rows="(1), (3), (4), (6), (7), (9)")
+    blank.passes("map", "--all")
+    blank.target("INSERT INTO t VALUES (2), (8)")
+    blank.legacy("DELETE FROM t WHERE id IN (1, 4)")
+    blank.passes(*PRUNE)
+    assert blank.target("SELECT id FROM t ORDER BY id") == [(n,) for n in "236789"]
+    blank.passes("clean", "--all")
+    assert blank.target("SELECT id FROM t ORDER BY id") == [("2",), ("8",)]
+
+
+@pytest.mark.parametrize("in_memory", [0, 5, 1_000])
+@pytest.mark.parametrize("key", ["id", "k"])
+def test_the_same_rows_are_gone_in_whatever_order_their_keys_come(
+    blank, monkeypatch, key, in_memory
+):
+    monkeypatch.setattr("fixture.load.gone_rows.MAX_UNPAIRED_KEYS", in_memory)
+    monkeypatch.setattr("fixture.load.gone_rows.CHUNK_ROWS", 4)
+    monkeypatch.setattr("fixture.load.journal.entries.PAGE_ROWS", 3)
+    rows = ", ".join(f"({n}, {n * 7 % 30})" for n in range(30))
+    one_table(blank, "id INT PRIMARY KEY, k INT NOT NULL UNIQUE", rows=rows, key=[key])
+    blank.passes("map", "--all")
+    blank.legacy("DELETE FROM t WHERE id IN (0, 11, 12, 29); INSERT INTO t VALUES (40, 40)")
+    assert pruned(blank) == {"t": (1, 4)}
