@@ -67,6 +67,7 @@ bench: .venv/dev
 	$(BIN)/python bench/postgres.py
 	$(BIN)/python bench/joins.py
 	$(BIN)/python bench/follow.py
+	$(BIN)/python bench/pause.py
 	$(BIN)/python bench/reset.py
 	$(BIN)/python bench/dual.py
 

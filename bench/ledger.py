@@ -6,8 +6,11 @@ from fixture import Migration, Settings
 from fixture.db.mysql.session import MySQLSession
 from fixture.db.settings import Endpoint
 from fixture.mapping.file import BUILTIN, MappingFile
+from fixture.sandbox.mysql import MySQLServer
 from fixture.twins.ids import ulid_sql
 from fixture.usersql.script import statements
+
+_TO_FOLLOW = "REPLICATION SLAVE, REPLICATION CLIENT, PROCESS"
 
 
 def run(endpoint: Endpoint, database: str | None, *sql: str) -> list[tuple[str, ...]]:
@@ -26,8 +29,15 @@ def numbers(rows: int) -> str:
     return f"(SELECT {number} + 1 AS n FROM {tables}) numbers WHERE n <= {rows} ORDER BY n"
 
 
-def create_legacy(endpoint: Endpoint, rows: int, users: int) -> None:
-    """Users are spread at random over the rows, as in a ledger that grew over time."""
+def create_legacy(endpoint: Endpoint, rows: int, users: int, *, has_gaps: bool = False) -> None:
+    """Users are spread at random over the rows, as in a ledger that grew over time.
+
+    With `has_gaps`, one id in ten is missing, at random.
+    """
+    ids = numbers(rows)
+    if has_gaps:
+        is_kept = "AND CRC32(n + 3) % 10 > 0 ORDER BY"
+        ids = f"{numbers(rows * 6 // 5).replace('ORDER BY', is_kept)} LIMIT {rows}"
     schema = BUILTIN.with_name("legacy.sql").read_text(encoding="utf-8")
     run(endpoint, None, f"DROP DATABASE IF EXISTS {LEGACY}", f"CREATE DATABASE {LEGACY}")
     run(
@@ -38,7 +48,7 @@ def create_legacy(endpoint: Endpoint, rows: int, users: int) -> None:
             (CAST(CRC32(-n) % 4000000 AS SIGNED) - 800000) / 1000,
             IF(n % 50 = 0, NULL, CONCAT('课时费 order ', CRC32(n + 1))),
             IF(n % 100 = 0, 0, 1 + CRC32(n + 2) % 200),
-            '2018-01-01' + INTERVAL n * 37 SECOND FROM {numbers(rows)}""",
+            '2018-01-01' + INTERVAL n * 37 SECOND FROM {ids}""",
     )
 
 
@@ -65,7 +75,7 @@ def add_wide_requests(endpoint: Endpoint, rows: int, users: int) -> None:
     )
 
 
-def create_target(endpoint: Endpoint, stored_users: int) -> None:
+def create_target(endpoint: Endpoint, stored_users: int = 0) -> None:
     run(endpoint, None, f"DROP DATABASE IF EXISTS {TARGET}")
     Migration(settings=Settings(endpoint, endpoint)).ddl()
     mint = MappingFile.read(BUILTIN).document.identities["user"].mint
@@ -79,3 +89,21 @@ def create_target(endpoint: Endpoint, stored_users: int) -> None:
             "INSERT INTO t_user SELECT canonical_user_id, '1970-01-01', '1970-01-01' "
             "FROM t_legacy_mapping",
         )
+
+
+def ordinary_env(target: MySQLServer, legacy: MySQLServer) -> dict[str, str]:
+    """The variables of an account that has the target database, and one that may read legacy."""
+    env = {}
+    for prefix, server, account, grants in (
+        ("AC15_DB_", target, "writer", [f"ALL ON {TARGET}.*", f"SELECT ON {LEGACY}.*"]),
+        ("AC15_LEGACY_", legacy, "reader", [f"SELECT ON {LEGACY}.*", f"{_TO_FOLLOW} ON *.*"]),
+    ):
+        run(
+            server.endpoint,
+            None,
+            f"CREATE USER IF NOT EXISTS {account} IDENTIFIED BY '{server.endpoint.password}'",
+            *(f"GRANT {grant} TO {account}" for grant in grants),
+        )
+        env |= {name.replace("AC15_DB_", prefix): value for name, value in server.env().items()}
+        env[f"{prefix}USER"] = account
+    return env

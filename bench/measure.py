@@ -26,6 +26,8 @@ SERVER_OPTIONS = (
     "--innodb-flush-method=fsync",
 )
 
+LOGGING = (*SERVER_OPTIONS, "--log-bin=binlog")
+
 # A process inherits its parent's peak memory, so a small one stands in between.
 _WITH_PEAK = """import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)

@@ -7,7 +7,7 @@ import tempfile
 import venv
 from pathlib import Path
 
-from ledger import add_expenditures, create_legacy, create_target, run
+from ledger import add_expenditures, create_legacy, create_target, ordinary_env, run
 from ledger_sql import (
     ANTI_JOIN,
     BIZ_NO_ANTI_JOIN,
@@ -38,30 +38,31 @@ def install_reladiff() -> None:
 
 
 def time_loads(results: Results, server: MySQLServer) -> None:
-    endpoint, env = server.endpoint, server.env()
-    script = [sys.executable, str(Path(__file__).with_name("script.py"))]
+    """Only ac15 has to mint the identities. The others find them stored."""
+    endpoint, env = server.endpoint, ordinary_env(server, server)
     create_target(endpoint, USERS)
     for work in ("First map", "Rerun"):
         results.call(work, "INSERT … SELECT", lambda: run(endpoint, TARGET, UPSERT))
-    for tool, command in (("ac15", MAP), ("script", script)):
-        create_target(endpoint, USERS)
-        for work in ("First map", "Rerun"):
-            results.command(work, tool, command, env)
-        if command is MAP:
-            time_clean(results, server)
 
-
-def time_clean(results: Results, server: MySQLServer) -> None:
-    results.as_baseline("Clean", "First map", "ac15")
+    create_target(endpoint)
+    for work in ("First map", "Rerun"):
+        results.command(work, "ac15", MAP, env)
+    for work in ("Rerun with --prune", "Clean"):
+        results.as_baseline(work, "First map", "ac15")
+    results.command("Rerun with --prune", "ac15", [*MAP, "--prune"], env)
     with results.timing("Clean", "ac15, until the server has purged"):
-        results.command("Clean", "ac15", CLEAN, server.env())
+        results.command("Clean", "ac15", CLEAN, env)
         results.await_idle()
-    assert not run(server.endpoint, TARGET, f"SELECT 1 FROM {LEDGER} LIMIT 1")
+    assert not run(endpoint, TARGET, f"SELECT 1 FROM {LEDGER} LIMIT 1")
+
+    create_target(endpoint, USERS)
+    script = [sys.executable, str(Path(__file__).with_name("script.py"))]
+    results.command("First map", "script", script, env)
 
 
 def map_untimed(server: MySQLServer, *flags: str) -> None:
-    create_target(server.endpoint, USERS)
-    Results().command("Set-up", "ac15", [*MAP, *flags], server.env())
+    create_target(server.endpoint)
+    Results().command("Set-up", "ac15", [*MAP, *flags], ordinary_env(server, server))
 
 
 def journal_share(server: MySQLServer) -> float:
@@ -73,16 +74,20 @@ def journal_share(server: MySQLServer) -> float:
 
 
 def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differences: int) -> None:
-    endpoint, env, work = server.endpoint, server.env(), f"Verify, {differences} differences"
-    apart = env | {name.replace("_DB_", "_LEGACY_"): value for name, value in old.env().items()}
+    endpoint, work = server.endpoint, f"Verify, {differences} differences"
 
     def by_hand() -> None:
         assert len(run(endpoint, TARGET, JOIN, ANTI_JOIN)) == differences
 
     results.call(work, "JOIN and anti-join", by_hand)
-    for tool, variables in (("ac15", env), ("ac15, two servers", apart)):
-        printed = results.command(work, tool, VERIFY, variables, status=int(differences > 0))
+    for tool, legacy in (("ac15", server), ("ac15, two servers", old)):
+        env = ordinary_env(server, legacy)
+        printed = results.command(work, tool, VERIFY, env, status=int(differences > 0))
         assert json.loads(printed)["tables"][2]["differing"] == differences
+
+
+def time_reladiff(results: Results, server: MySQLServer) -> None:
+    endpoint, work = server.endpoint, "Verify, 0 differences"
     with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:  # keeps the password private
         config.write(
             f"[database.d]\ndriver = 'mysql'\nhost = '{endpoint.host}'\nport = {endpoint.port}\n"
@@ -93,14 +98,14 @@ def time_checks(results: Results, server: MySQLServer, old: MySQLServer, differe
         command += [LEDGER, "--threads=2", "--stats", *(f"-c{c}" for c in list(EXPECTED)[1:])]
         printed = results.command(work, "reladiff", command, {}).splitlines()
     # It exits 0 after an error too.
-    assert {f"{ROWS} rows in table A", f"{differences} rows updated"} <= set(printed), printed
+    assert {f"{ROWS} rows in table A", "0 rows updated"} <= set(printed), printed
 
 
 def time_biz_no_checks(results: Results, server: MySQLServer) -> None:
     work = "Verify, keyed by biz_no"
     with results.timing(work, "JOIN and anti-join"):
         assert not run(server.endpoint, TARGET, BIZ_NO_JOIN, BIZ_NO_ANTI_JOIN)
-    printed = results.command(work, "ac15", [*VERIFY, *BATCH_2], server.env())
+    printed = results.command(work, "ac15", [*VERIFY, *BATCH_2], ordinary_env(server, server))
     assert json.loads(printed)["tables"][-1]["rows"] == ROWS
 
 
@@ -109,7 +114,7 @@ def main() -> None:
     with mysql_server("8.4", SERVER_OPTIONS) as server, mysql_server("8.4", SERVER_OPTIONS) as old:
         results = Results(server, old)
         for legacy_server in (server, old):
-            create_legacy(legacy_server.endpoint, ROWS, USERS)
+            create_legacy(legacy_server.endpoint, ROWS, USERS, has_gaps=True)
         for _ in range(ROUNDS):
             time_loads(results, server)
         map_untimed(server)
@@ -117,7 +122,8 @@ def main() -> None:
         run(server.endpoint, TARGET, f"CREATE VIEW expected AS {EXPECTED_ROWS}")
         for _ in range(ROUNDS):
             time_checks(results, server, old, 0)
-        spoil = f"UPDATE {LEDGER} SET amount = amount + 0.01 WHERE id % {ROWS // 100} = 17"
+            time_reladiff(results, server)
+        spoil = f"UPDATE {LEDGER} SET amount = amount + 0.01 WHERE id % 4000 = 17 LIMIT 100"
         run(server.endpoint, TARGET, spoil)
         for _ in range(ROUNDS):
             time_checks(results, server, old, 100)
