@@ -29,7 +29,8 @@ class JsonLog:
 
     def show(self, round_: "Round") -> None:
         self._rechecked += round_.rechecked
-        gist = replace(round_, position=round_.position and "", lag_seconds=None, rechecked=0)
+        any_position = None if round_.position is None else ""
+        gist = replace(round_, position=any_position, lag_seconds=None, rechecked=0)
         is_due = time.monotonic() - self._shown_at >= QUIET_SECONDS
         if gist != self._last or round_.verified or round_.has_written or is_due:
             fields = replace(round_, rechecked=self._rechecked).as_dict()
@@ -44,7 +45,7 @@ class RoundPrinter:
     def __init__(self) -> None:
         self._is_terminal = sys.stdout.isatty()
         self._shown_warnings = set[object]()
-        self._shown_rows = set[object]()
+        self._shown_rows, self._finding_at = set[object](), -float("inf")
         self._shown_waiting, self._status_at = 0, -float("inf")
 
     def show(self, round_: "Round") -> None:
@@ -71,14 +72,19 @@ class RoundPrinter:
         self._shown_warnings |= {_subject(warning) for warning in new if warning.table}
 
     def _show_new_findings(self, round_: "Round") -> None:
-        """A row that waits is shown once. After a round with no findings, it may be shown again."""
+        """A row that waits is shown once. After a round with no findings, it may be shown again.
+
+        A fault that names no row is found anew in each turn of the recheck, and rests for a minute.
+        """
         new = [f for f in round_.findings if not _example_rows(f) <= self._shown_rows]
         print_findings(new, "", "red")
         if not round_.position:  # it was cut short, and says nothing of the rows that wait
             return
-        if not round_.findings:
+        has_rested = time.monotonic() - self._finding_at >= QUIET_SECONDS
+        if not round_.findings and (self._shown_waiting or has_rested):
             self._shown_rows.clear()
         for finding in new:
+            self._finding_at = time.monotonic()
             self._shown_rows |= _example_rows(finding)
 
     def _show_status(self, round_: "Round") -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     "--max-lag",
     type=click.FloatRange(0),
     metavar="SECONDS",
-    help="Fail if the target is further behind legacy than this, unless it is sealed.",
+    help="Fail if the target is further behind legacy than this, or has a known fault.",
 )
 @json_flag
 def status(mapping: str | None, max_lag: float | None, as_json: bool) -> int:
@@ -29,8 +29,10 @@ def status(mapping: str | None, max_lag: float | None, as_json: bool) -> int:
         if max_lag is None:  # nothing was checked, so there is no PASS
             print_findings(report.warnings, "warning: ", "yellow")
         else:
-            passed = "the target is sealed." if report.seal else f"the lag is within {max_lag:g} s."
-            print_pass_or_fail(report, passed, f"the lag may be {max_lag:g} s at most.")
+            caveat = ", except in the rows that wait" if report.waiting else ""
+            in_time = f"the lag is within {max_lag:g} s{caveat}."
+            passed = "the target is sealed." if report.seal else in_time
+            print_pass_or_fail(report, passed, "the target is not in step with legacy.")
 
     return print_report(Migration(mapping).status(max_lag=max_lag), as_json, show)
 
@@ -47,7 +49,7 @@ def _show_status(report: "StatusReport") -> None:
         "lag": None if report.lag_seconds is None else f"{report.lag_seconds:,.1f} s",
         "rows waiting": f"{report.waiting:,}" if report.position else None,
         "last full check": report.last_full_check,
-        "verdict": report.verdict_at,
+        "passing verdict": report.verdict_at,
         "seal": seal and f"{seal.event} at {seal.at}, by {seal.account}",
     }
     for label, value in facts.items():

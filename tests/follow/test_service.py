@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -110,6 +110,47 @@ def test_status_tells_each_stage_from_the_target_alone(shop):
     sealed = status(shop, "--max-lag", 0).json
     assert (sealed["passed"], sealed["seal"]["event"]) == (True, "sealed")
     assert [shop.run("follow", *flags).code for flags in ([], ["--until-sealed"])] == [2, 0]
+
+
+def test_a_fault_that_names_no_row_fails_the_health_check_until_it_is_gone(shop, monkeypatch):
+    monkeypatch.setattr("fixture.commands.follow.ROUND_SECONDS", 0)
+    monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99)
+    monkeypatch.setattr("fixture.follow.recheck.TIME_SHARE", 1_000)
+    monkeypatch.setattr("fixture.follow.tail.IDLE_SAVE_SECONDS", 0)
+
+    def rename(old, new):
+        for table in ("ids", "wallet", "stake", "purchase"):
+            column = "new" if table == "ids" else "owner"
+            renamed = f"CONCAT(LEFT({column}, 23), '{new}')"
+            shop.target(f"UPDATE {table} SET {column} = {renamed} WHERE {column} LIKE '%{old}'")
+
+    with following(shop) as after:
+        minted = shop.target.value("SELECT RIGHT(new, 3) FROM ids WHERE old = 1")
+        rename(minted, "000")
+        wait_until(lambda: after().findings)
+    damaged = status(shop, "--max-lag", 600)
+    assert (damaged.code, damaged.json["last_full_check"]) == (1, None)
+    assert damaged.json["faults"] == ["`follow` has found wrong_identity in ids"]
+    rename("000", minted)
+    with following(shop) as after:
+        wait_until(lambda: after() and status(shop, "--max-lag", 600).code == 0)
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_an_early_seal_without_a_passing_verdict_is_a_fault(shop, is_cut_off):
+    def start_new_system():
+        assert status(shop, "--max-lag", 0).code == 0
+        if is_cut_off:
+            raise KeyboardInterrupt
+
+    with following(shop):
+        shop.target("UPDATE item SET price = 10 - price WHERE id < 3")
+    with suppress(KeyboardInterrupt):
+        migration = Migration(shop.folder / "mapping.toml")
+        assert not migration.follow_final(switch_early=True, on_ready=start_new_system).passed
+    report = status(shop, "--max-lag", 0)
+    assert report.findings == [("", None, "fault", 0)]
+    assert (report.json["verdict_at"], report.json["last_full_check"]) == (None, None)
 
 
 @pytest.mark.long
