@@ -149,6 +149,7 @@ def test_printed_sql_and_the_checkpoint_reach_across_schemas(in_fin):
 
     in_fin.passes("follow", "--final", "--evidence", "evidence")
     settings, first, *_ = Path("evidence/digests-target.sql").read_text().split("\n\n")
+    assert "SET TimeZone = 'Asia/Shanghai';" in settings
     assert in_fin.target(f"{settings}\n{first}")[0][0] == "2"
     in_fin.passes("map", "--all")
     in_fin.passes("follow", "--final")
