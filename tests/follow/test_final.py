@@ -256,7 +256,8 @@ def test_clean_all_undoes_every_row_once_follow_has_stopped(shop):
 def test_a_position_of_format_1_is_read_and_a_later_one_refused(shop):
     shop.passes("follow", "--final")
     stored = json.loads(shop.target.value("SELECT record FROM ac15_follow"))
-    assert list(stored) == ["source", "file", "offset", "birth", "sections"]
+    for_status = ["in_step_at", "waiting", "faults", "rechecked_at"]  # a record may lack these
+    assert list(stored) == ["source", "file", "offset", "birth", "sections", *for_status]
     assert list(stored["sections"]["item"]) == ["binding", "whole_pass_at", "waiting"]
     shop.target("ALTER TABLE ac15_follow COMMENT = 'ac15 follow position, format 2'")
     assert "this release reads 'ac15 follow position, format 1'" in shop.refuses(2, "follow").err
