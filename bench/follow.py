@@ -120,8 +120,7 @@ def time_lag(results: Results, old: MySQLServer, new: MySQLServer, env: Env) -> 
             run(old.endpoint, LEGACY, f"INSERT INTO {LEDGER} ({COLUMNS}) {copies}")
             give_up = time.monotonic() + GIVE_UP_SECONDS
             with results.timing(work, f"follow, until the lag is under {GOOD_LAG_SECONDS} s"):
-                with results.timing(work, "the round of the full resync"):
-                    next(round_ for round_ in rounds if round_["inserted"] >= 2 * ROWS)
+                next(round_ for round_ in rounds if round_["inserted"] >= 2 * ROWS)
                 while next(rounds)["lag_seconds"] >= GOOD_LAG_SECONDS:
                     if time.monotonic() > give_up:
                         print(f"The lag had not recovered after {GIVE_UP_SECONDS} s.")
@@ -165,7 +164,12 @@ def main(soak_minutes: int) -> None:
         for _ in range(ROUNDS):
             time_backlog(results, old, new, env)
         time_lag(results, old, new, env)
-    results.show()
+    results.show(ratios=False)
+    (whole_pass, backlog), (recovery,) = results.walls("Backlog"), results.walls("Recovery")
+    rate = BACKLOG_ROWS / backlog
+    share, passes = rate * whole_pass / ROWS, recovery / (3 * whole_pass)
+    print(f"The backlog: {rate:,.0f} rows a second, {share:.2f} of the rate of a whole pass.")
+    print(f"The recovery: {passes:.2f} times a whole pass of {3 * ROWS:,} rows.")
 
 
 if __name__ == "__main__":

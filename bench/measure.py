@@ -88,6 +88,10 @@ class Results:
         """Takes the last run of another work as this one's baseline."""
         self._runs[work][f"{of_work}, {of_tool}"].append(self._runs[of_work][of_tool][-1])
 
+    def walls(self, work: str) -> list[float]:
+        """The median seconds of each tool."""
+        return [statistics.median(run.wall for run in runs) for runs in self._runs[work].values()]
+
     def await_idle(self) -> None:
         """A server purges deleted rows after the commit, which would count against the next run."""
         before = 0.0

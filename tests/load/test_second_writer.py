@@ -212,12 +212,12 @@ def counted_upsert(self, columns, rows):
         raise ServerError(1062, "another writer took a key.", ErrorKind.TRANSIENT)
 
 
-def look_then_delete(self, keys, deferred=()):
+def look_then_delete(self, keys, deferred=(), *, may_cross_gaps=False):
     """A new child locks only the index entry that it points to, so it can come in between."""
     if keys and self.keys_with_children(keys):
         raise Refused(Finding("acct", None, "in_use", 1, "rows point to it."))
     if keys:
-        self._delete(keys)
+        self._delete(keys, may_cross_gaps)
 
 
 LOOKS_FIRST = ChildGuard, "delete", look_then_delete
