@@ -9,6 +9,7 @@ from sites import LEGACY
 
 from fixture.binlog.statements import LoggedStatement
 from fixture.follow import recheck
+from fixture.follow.applier import Applier
 
 pytestmark = pytest.mark.long
 
@@ -153,6 +154,28 @@ def test_what_the_log_omits_is_found_while_follow_has_time(shop, with_time):
         assert [(f.table, f.kind) for f in after().findings] == [("wallet", "changed")]
         shop.target("UPDATE ids SET new = CONCAT(LEFT(new, 25), '!') WHERE old = 2")
         assert ("ids", "wrong_identity") in [(f.table, f.kind) for f in after().findings]
+
+
+def test_a_row_that_changes_twice_around_a_recheck_costs_no_full_resync(
+    shop, with_time, monkeypatch
+):
+    def once_before(owner, method, step):
+        def stepping(*arguments):
+            monkeypatch.setattr(owner, method, original)
+            step()
+            return original(*arguments)
+
+        original = getattr(owner, method)
+        monkeypatch.setattr(owner, method, stepping)
+
+    def leave_the_section():
+        shop.legacy("UPDATE share SET closed = 1 WHERE id = 1")
+        once_before(Applier, "resolve_keys", lambda: shop.legacy("DELETE FROM share WHERE id = 1"))
+
+    with following(shop) as after:
+        once_before(recheck.Recheck, "run", leave_the_section)
+        round_ = after()
+    assert (did(round_), resyncs(round_)) == ((0, 0, 1, 0), {})
 
 
 def test_verifying_again_takes_a_tenth_of_the_time(shop, monkeypatch):
