@@ -306,3 +306,11 @@ def test_a_key_may_be_a_constant(logged):
     with following(logged) as after:
         assert did(after("DELETE FROM t; INSERT INTO t VALUES (2, 5)")) == (1, 0, 1, 0)
         assert did(after("DELETE FROM t")) == (0, 0, 1, 0)
+
+
+def test_a_round_verifies_by_digests_what_it_has_just_written(logged, monkeypatch):
+    one_table(logged, "id INT PRIMARY KEY, n INT", rows="(1, 1), (2, 2)")
+    with following(logged) as after:
+        monkeypatch.delattr("fixture.verify.row_comparer.RowComparer.run")
+        round_ = after("UPDATE t SET n = 3 WHERE id = 2", "INSERT INTO t VALUES (4, 4)")
+    assert (did(round_), round_.verified) == ((1, 1, 0, 0), 2)
