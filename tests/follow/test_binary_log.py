@@ -1,6 +1,7 @@
 """`follow` reads keys of every type from the binary log, and loses no change in it."""
 
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -218,6 +219,7 @@ def logged_but_invisible(site, sql):
         with setting(site, "binlog_group_commit_sync_delay", 1_000_000):
             thread.start()
             wait_until(lambda: end_of_log(session) != before)
+            time.sleep(0.1)  # the server looks at the setting only after it has written the log
         assert site.legacy.value("SELECT MAX(balance) FROM account") == "100.000"
         yield
         thread.join()
