@@ -32,7 +32,7 @@ class JsonLog:
         any_position = None if round_.position is None else ""
         gist = replace(round_, position=any_position, lag_seconds=None, rechecked=0)
         is_due = time.monotonic() - self._shown_at >= QUIET_SECONDS
-        if gist != self._last or round_.verified or round_.has_written or is_due:
+        if gist != self._last or _has_synced(round_) or is_due:
             fields = replace(round_, rechecked=self._rechecked).as_dict()
             click.echo(json.dumps({"time": log_time(), **fields}))
             self._shown_at, self._rechecked = time.monotonic(), 0
@@ -89,12 +89,17 @@ class RoundPrinter:
 
     def _show_status(self, round_: "Round") -> None:
         """A terminal's status line is overwritten. A log gets one with news, or when one is due."""
-        has_news = round_.verified or round_.pruned or round_.waiting != self._shown_waiting
+        has_news = _has_synced(round_) or round_.waiting != self._shown_waiting
         if self._is_terminal or has_news or time.monotonic() - self._status_at >= QUIET_SECONDS:
             lag = "" if round_.lag_seconds is None else f"lag {round_.lag_seconds:.1f} s; "
             status = f"{round_.position}: {lag}{row_counts(round_)}; {round_.waiting:,} waiting"
             click.echo(status, nl=not self._is_terminal)
             self._shown_waiting, self._status_at = round_.waiting, time.monotonic()
+
+
+def _has_synced(round_: "Round") -> bool:
+    """Each retry of a waiting row may verify another that shares its key, which is no news."""
+    return round_.has_written or bool(round_.verified and not round_.waiting)
 
 
 def _subject(finding: "Finding") -> object:

@@ -46,6 +46,14 @@ def clock(monkeypatch):
     return now
 
 
+@pytest.mark.parametrize("printer", ["JsonLog", "RoundPrinter"])
+def test_a_retry_that_changes_nothing_is_no_news(printer, clock, capsys):
+    log = getattr(show_rounds, printer)()
+    for number in range(3):
+        log.show(Round(f"log:{number}", 0.5, verified=1, waiting=6))
+    assert re.findall(r"log:(\d)", capsys.readouterr().out) == ["0"]
+
+
 @pytest.mark.parametrize(
     ("printer", "positions"), [("JsonLog", [0, 3, 4, 5, 6]), ("RoundPrinter", [0, 3, 4, 6])]
 )
@@ -112,7 +120,12 @@ def test_status_tells_each_stage_from_the_target_alone(shop):
     assert [shop.run("follow", *flags).code for flags in ([], ["--until-sealed"])] == [2, 0]
 
 
-def test_a_fault_that_names_no_row_fails_the_health_check_until_it_is_gone(shop, monkeypatch):
+@pytest.mark.parametrize("is_rehearsed", [False, True])
+def test_a_fault_that_names_no_row_fails_the_health_check_until_it_is_gone(
+    shop, monkeypatch, is_rehearsed
+):
+    if is_rehearsed:
+        shop.passes("follow", "--final")
     monkeypatch.setattr("fixture.commands.follow.ROUND_SECONDS", 0)
     monkeypatch.setattr("fixture.follow.follower.BUSY_SECONDS", 99)
     monkeypatch.setattr("fixture.follow.recheck.TIME_SHARE", 1_000)
@@ -149,8 +162,23 @@ def test_an_early_seal_without_a_passing_verdict_is_a_fault(shop, is_cut_off):
         migration = Migration(shop.folder / "mapping.toml")
         assert not migration.follow_final(switch_early=True, on_ready=start_new_system).passed
     report = status(shop, "--max-lag", 0)
-    assert report.findings == [("", None, "fault", 0)]
+    assert (report.code, len(report.json["faults"])) == (1, 1 if is_cut_off else 2)
     assert (report.json["verdict_at"], report.json["last_full_check"]) == (None, None)
+
+
+@pytest.mark.parametrize("flags", [[], ["--switch-early"]])
+def test_what_a_verdict_has_found_is_a_fault_until_one_passes(shop, flags):
+    with following(shop):
+        shop.target("UPDATE item SET price = 10 - price WHERE id < 3")
+    assert shop.run("follow", "--final", *flags).code == 1
+    if flags:
+        shop.passes("unseal", "--reason", "to look")
+    report = status(shop, "--max-lag", 600)
+    assert (report.code, report.json["last_full_check"]) == (1, None)
+    assert "a verdict has found differing in item" in report.json["faults"]
+    shop.target("UPDATE item SET price = 10 - price WHERE id < 3")
+    shop.passes("seal")
+    assert status(shop, "--max-lag", 600).json["faults"] == []
 
 
 @pytest.mark.long
