@@ -2,7 +2,7 @@
 
 import pytest
 from sites import MYSQL_ONLY
-from small_tables import fails, one_table, section, small_chunks
+from small_tables import fails, migrates, one_table, section, small_chunks
 
 from fixture.verify import digest_comparer
 from fixture.verify.row_comparer import RowComparer
@@ -120,9 +120,14 @@ def test_a_section_whose_digests_keep_differing_is_left_to_the_join(apart, monke
 
 
 @MYSQL_ONLY
-def test_a_stored_byte_that_unicode_lacks_does_not_pass_for_a_question_mark(apart):
-    target = "id INT PRIMARY KEY, v VARCHAR(9) CHARACTER SET cp1250"
-    one_table(apart, "id INT PRIMARY KEY, v VARCHAR(9)", target, "(1, '?')")
-    apart.passes("map", "--all")
-    apart.target("UPDATE t SET v = X'81'")
-    assert fails(apart, "verify", "--all") == [("v", "differing", 1)]
+@pytest.mark.parametrize(
+    ("column", "text", "garbled"),
+    [("VARCHAR(9) CHARACTER SET cp1250", "?", "X'81'"), ("ENUM('', 'a')", "", "0")],
+    ids=["a byte that Unicode lacks", "the error value of an ENUM"],
+)
+def test_a_value_that_only_reads_like_the_expected_text_fails(any_blank, column, text, garbled):
+    legacy, target = "id INT PRIMARY KEY, v VARCHAR(9)", f"id INT PRIMARY KEY, v {column}"
+    one_table(any_blank, legacy, target, f"(1, '{text}')")
+    migrates(any_blank, "--all")
+    any_blank.target(f"UPDATE IGNORE t SET v = {garbled}")
+    assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]
