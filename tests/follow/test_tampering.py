@@ -114,9 +114,9 @@ def tampered(shop, seed):
     return sides == {shop.legacy}
 
 
-def trials(few, many):
+def trials(usual, many):
     return [
-        pytest.param(seed, marks=() if seed < few else pytest.mark.sweep) for seed in range(many)
+        pytest.param(seed, marks=() if seed in usual else pytest.mark.sweep) for seed in range(many)
     ]
 
 
@@ -134,7 +134,7 @@ def has_no_orphan_lines(shop):
     return not shop.legacy("SELECT 1 FROM line WHERE no NOT IN (SELECT no FROM orders)")
 
 
-@pytest.mark.parametrize("seed", trials(4, 200))
+@pytest.mark.parametrize("seed", trials([0, 1, 2, 3, 125], 200))
 def test_a_pass_means_that_the_target_is_right(logged, seed):
     only_legacy = tampered(logged, seed)
     outcome = logged.run("follow", "--final", "--max-prune", 100)
@@ -143,7 +143,7 @@ def test_a_pass_means_that_the_target_is_right(logged, seed):
     assert outcome.code == 0 or not (only_legacy and has_no_orphan_lines(logged)), outcome.out
 
 
-@pytest.mark.parametrize("seed", trials(2, 100))
+@pytest.mark.parametrize("seed", trials([0, 1], 100))
 def test_switching_early_verifies_the_target_as_it_was_at_ready(logged, seed):
     tampered(logged, 1_000 + seed)
     stop, was_right, new_system = threading.Event(), [], logged.connect_to_target()
