@@ -324,6 +324,8 @@ def test_a_null_is_not_numbered(pg):
 )
 def test_a_child_is_found_as_its_foreign_key_compares_it(pg, parent, child, value):
     pg.target(ANY_CASE if HAS_ICU else "SELECT")
+    if "any_case" in parent and int(pg.target.value("SHOW server_version_num")) >= 180_000:
+        child = parent  # it takes no other collation
     one_table(
         pg, "id int PRIMARY KEY, v text", f"id int PRIMARY KEY, v {parent} UNIQUE", "(1, 'x')"
     )
