@@ -2,7 +2,7 @@
 
 import pytest
 from sites import MYSQL_ONLY
-from small_tables import fails, migrates, one_table, section, small_chunks
+from small_tables import cannot_run, fails, migrates, one_table, section, small_chunks
 
 from fixture.verify import digest_comparer
 from fixture.verify.row_comparer import RowComparer
@@ -130,4 +130,7 @@ def test_a_value_that_only_reads_like_the_expected_text_fails(any_blank, column,
     one_table(any_blank, legacy, target, f"(1, '{text}')")
     migrates(any_blank, "--all")
     any_blank.target(f"UPDATE IGNORE t SET v = {garbled}")
-    assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]
+    if text and "Maria" in any_blank.target.value("SELECT VERSION()"):  # it warns of the byte
+        assert "Cannot convert" in cannot_run(any_blank, "verify", "--all")
+    else:
+        assert fails(any_blank, "verify", "--all") == [("v", "differing", 1)]
