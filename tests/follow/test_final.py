@@ -198,6 +198,7 @@ def test_a_seal_takes_the_checkpoint_s_verdict_unless_legacy_went_on(
     shop.legacy(in_legacy)
     sealed = shop.run("seal", "--json")
     assert (sealed.code, sealed.json["sealed"]) == (status, not status)
+    assert bool(shop.run("status", "--json").json["faults"]) == bool(status)
     kinds = [finding["kind"] for finding in sealed.json["findings"] + sealed.json["warnings"]]
     assert [kind for kind in kinds if kind != "rounded"] == remarks
     assert status or sealed.json["verdict"]["verified_at"] == verdict["verified_at"]
